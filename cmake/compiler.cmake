@@ -1,0 +1,28 @@
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_STANDARD_REQUIRED ON)
+set(CMAKE_C_VISIBILITY_PRESET hidden)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+set(CMAKE_ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+
+add_compile_definitions(_GNU_SOURCE COLLIDE_VERSION="${PROJECT_VERSION}")
+add_compile_options(-Wall -Wextra -Wconversion -Wshadow)
+# A fused multiply-add rounds differently, and results must be the same bits on every CPU.
+add_compile_options(-ffp-contract=off -fno-math-errno)
+
+if(COLLIDE_WERROR)
+  add_compile_options(-Werror)
+endif()
+
+if(COLLIDE_SANITIZE)
+  add_compile_options(-fsanitize=${COLLIDE_SANITIZE} -fno-sanitize-recover=all
+                      -fno-omit-frame-pointer -UNDEBUG)
+  add_link_options(-fsanitize=${COLLIDE_SANITIZE})
+endif()
+
+if(COLLIDE_AVX2 AND CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  set(COLLIDE_WITH_AVX2 ON)
+  add_compile_definitions(COLLIDE_WITH_AVX2)
+endif()

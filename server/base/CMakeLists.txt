@@ -1,0 +1,3 @@
+collide_layer(base
+  SOURCES arena.c budget.c error.c list.c pool.c table.c
+  BELOW Threads::Threads m)

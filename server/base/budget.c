@@ -1,0 +1,67 @@
+#include "base/budget.h"
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct {
+    _Alignas(BUDGET_ALIGNMENT) budget *account;
+    size_t bytes;
+} header;
+
+static void refund(budget *account, const budget *stop, size_t bytes) {
+    for (; account != stop; account = account->parent) {
+        account->used_bytes -= bytes;
+    }
+}
+
+static bool charge(budget *account, size_t bytes) {
+    for (budget *at = account; at != NULL; at = at->parent) {
+        const size_t limit = at->limit_bytes;
+        const size_t used = atomic_fetch_add(&at->used_bytes, bytes) + bytes;
+        at->allocations++;
+        if (limit != 0 && used > limit) {
+            refund(account, at->parent, bytes);
+            return false;
+        }
+    }
+    return true;
+}
+
+void *budget_alloc(budget *account, size_t count, size_t item_bytes) {
+    size_t bytes = 0;
+    if (__builtin_mul_overflow(count, item_bytes, &bytes) || bytes > SIZE_MAX / 4) {
+        return NULL;
+    }
+    bytes += sizeof(header);
+    if (!charge(account, bytes)) {
+        return NULL;
+    }
+    void *memory = NULL;
+    if (posix_memalign(&memory, BUDGET_ALIGNMENT, bytes) != 0) {
+        refund(account, NULL, bytes);
+        return NULL;
+    }
+    header *head = memory;
+    head->account = account;
+    head->bytes = bytes;
+    return head + 1;
+}
+
+void *budget_alloc_zeroed(budget *account, size_t count, size_t item_bytes) {
+    void *memory = budget_alloc(account, count, item_bytes);
+    return memory == NULL ? NULL : memset(memory, 0, count * item_bytes);
+}
+
+void budget_free(void *memory) {
+    if (memory != NULL) {
+        header *head = (header *)memory - 1;
+        refund(head->account, NULL, head->bytes);
+        free(head);
+    }
+}
+
+size_t budget_bytes_of(const void *memory) {
+    return memory == NULL ? 0 : ((const header *)memory - 1)->bytes;
+}
