@@ -1,0 +1,112 @@
+/* The whole server but its sockets: request bytes in, response bytes out.
+ *
+ * One thread at a time, the transport's, calls these functions. Only `service_destroy` blocks, and
+ * none calls back: the work is done by the service's own workers, which call `wake` when they have
+ * something to hand over. A transport is this loop:
+ *
+ *     sleep until `wake` is called, a peer is ready, or service_timeout_ms() has passed;
+ *     service_poll();
+ *     move bytes both ways for each ready peer, and for each service_next_changed();
+ *
+ * A client is two byte streams, framed as on the wire and split anywhere. */
+#pragma once
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "base/error.h"
+
+typedef struct service service;
+typedef struct service_client service_client;
+
+/* Clients learn these from Opened.limits, by the same names. */
+typedef struct {
+    uint64_t frame_bytes;        /* Of one request. */
+    uint64_t request_bytes;      /* Of memory, to unpack one request and hold its results. */
+    uint64_t unread_bytes;       /* Of output, before requests wait and a subscription ends. */
+    uint64_t memory_bytes;       /* In all. 0 is no limit. */
+    uint64_t world_memory_bytes; /* Without shapes, which worlds share. 0 is no limit. */
+    uint64_t worlds;
+    uint64_t grace_ms;                             /* How long an abandoned world can be resumed. */
+    uint64_t shapes, bodies, pairs, history_ticks; /* In a world. */
+    uint64_t parts, triangles;                     /* In a shape. */
+    uint64_t hits_per_row;
+} service_limits;
+
+service_limits service_default_limits(void);
+
+typedef struct {
+    unsigned workers;             /* 1 to 256. */
+    const service_limits *limits; /* Copied. NULL for the defaults. */
+    /* Asks for a `service_poll`. Called from any thread, until `service_destroy` returns. */
+    void (*wake)(void *context);
+    /* A clock that never goes back. NULL for the system's. */
+    uint64_t (*now_ms)(void *context);
+    void *context;
+} service_options;
+
+status service_create(const service_options *options, service **created, error *err);
+
+/* Detaches every client, waits for the work in progress and ends every world. NULL is ignored. */
+void service_destroy(service *host);
+
+/* Collects finished work, starts what was waiting for it, and ends worlds whose grace is over. */
+void service_poll(service *host);
+
+/* How soon `service_poll` is due even without a `wake`; -1 for never. */
+int64_t service_timeout_ms(const service *host);
+
+/* Takes the next client that has new output, wants input again or began to close; NULL if there is
+ * none. A transport with a single client may just look at that one. */
+service_client *service_next_changed(service *host);
+
+/* Lets the requests in progress finish, then closes each client with a DRAINING notice. */
+void service_drain(service *host);
+
+typedef struct {
+    size_t clients, worlds;
+    size_t memory_bytes;
+    size_t allocations; /* Ever made. */
+} service_stats;
+
+service_stats service_get_stats(const service *host);
+
+/* ---- Clients ---- */
+
+/* NULL if memory ran out. */
+service_client *service_attach(service *host, void *context);
+
+/* Frees the client, at any moment. A request that has begun still takes effect. */
+void service_detach(service_client *client);
+
+void *service_client_context(const service_client *client);
+
+/* No more input is taken and no more output added: deliver what is left, then detach. */
+bool service_is_closing(const service_client *client);
+
+/* These two copy, like a socket that never blocks, and return how many bytes they moved. After a
+ * short write, read and poll before writing the rest. */
+size_t service_write(service_client *client, const void *bytes, size_t count);
+size_t service_read(service_client *client, void *bytes, size_t capacity);
+
+/* The peer will send no more. Its whole requests are answered, and then the client closes. */
+void service_end_input(service_client *client);
+
+/* ---- The same streams without a copy ---- */
+
+typedef struct {
+    uint8_t *bytes;
+    size_t count;
+} service_span;
+
+/* False while the client is too far ahead of its responses, and once it is closing. */
+bool service_wants_input(const service_client *client);
+
+/* Where to put the next input; empty if none is wanted. Commit before any other call. */
+service_span service_input_space(service_client *client);
+void service_input_commit(service_client *client, size_t count);
+
+/* Fills up to `capacity` spans with the oldest output and returns how many. They are read-only, and
+ * stay valid until they are consumed or the client is detached. */
+size_t service_output_peek(const service_client *client, service_span *spans, size_t capacity);
+void service_output_consume(service_client *client, size_t count);
