@@ -1,0 +1,67 @@
+/* Autodesk FBX, from its own unit and axes to metres with Y up. */
+#include <string.h>
+
+#include <assimp/cimport.h>
+
+#include "import/readers.h"
+#include "import/scene.h"
+
+static double setting(const struct aiScene *scene, const char *name, double fallback) {
+    const struct aiMetadata *settings = scene->mMetaData;
+    for (unsigned i = 0; settings != NULL && i < settings->mNumProperties; i++) {
+        const struct aiMetadataEntry *entry = &settings->mValues[i];
+        if (strcmp(settings->mKeys[i].data, name) != 0) {
+            continue;
+        }
+        switch (entry->mType) {
+        case AI_INT32:
+            return *(const int32_t *)entry->mData;
+        case AI_FLOAT:
+            return *(const float *)entry->mData;
+        case AI_DOUBLE:
+            return *(const double *)entry->mData;
+        default:
+            break;
+        }
+    }
+    return fallback;
+}
+
+static status declared_space(const struct aiScene *scene, affine *transform, error *err) {
+    static const char *const names[3][2] = {
+        {"CoordAxis", "CoordAxisSign"}, {"UpAxis", "UpAxisSign"}, {"FrontAxis", "FrontAxisSign"}};
+    const double centimetres = setting(scene, "UnitScaleFactor", 1);
+    if (!(centimetres > 0)) {
+        return source_invalid(err, "UnitScaleFactor is %g, but must be above 0", centimetres);
+    }
+    *transform = (affine){0};
+    bool taken[3] = {false};
+    for (int row = 0; row < 3; row++) {
+        const double axis = setting(scene, names[row][0], row);
+        if (!(axis >= 0 && axis <= 2) || taken[(int)axis]) {
+            return source_invalid(err, "%s is %g, but the axes must be 0, 1 and 2 in some order",
+                                  names[row][0], axis);
+        }
+        taken[(int)axis] = true;
+        const double sign = setting(scene, names[row][1], 1) < 0 ? -1 : 1;
+        transform->m[row][(int)axis] = sign * centimetres / 100;
+    }
+    return STATUS_OK;
+}
+
+status fbx_read(const source *file, builder *mesh, error *err) {
+    const struct aiScene *scene = NULL;
+    if (scene_parse(file->bytes, file->size, "fbx", &scene, err) != STATUS_OK) {
+        return strstr(err->message, "old format version") == NULL
+                   ? err->code
+                   : source_invalid(err,
+                                    "this version of FBX is too old; export FBX 2011 or later");
+    }
+    affine transform;
+    status result = declared_space(scene, &transform, err);
+    if (result == STATUS_OK) {
+        result = scene_place(scene, &transform, file->memory, mesh, err);
+    }
+    aiReleaseImport(scene);
+    return result;
+}
