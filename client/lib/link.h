@@ -29,5 +29,8 @@ void link_commit(server_link *self, size_t size);
  * be 0 or CLD_FOREVER. After any other failure the link is good only for closing. */
 cld_code link_receive(server_link *self, int timeout_ms, link_frame *frame, failure *why);
 
+/* Whether a whole frame has been read already, so that the descriptor will not announce it. */
+bool link_has_frame(const server_link *self);
+
 int link_descriptor(const server_link *self);
 bool link_wants_write(const server_link *self);
