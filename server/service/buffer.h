@@ -1,0 +1,44 @@
+/* Buffers for frames on their way in and out. They are counted by reference, so that one update
+ * serves every subscriber, and recycled, so that steady traffic allocates nothing. Taking,
+ * retaining and releasing are safe from any thread. */
+#pragma once
+#include <pthread.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "base/budget.h"
+
+enum { BUFFER_SIZE_CLASSES = 17 };
+
+typedef struct buffer_pool buffer_pool;
+
+typedef struct buffer {
+    buffer_pool *home;
+    struct buffer *next_spare;
+    _Atomic size_t references;
+    size_t count, capacity;
+    uint8_t bytes[];
+} buffer;
+
+struct buffer_pool {
+    budget *account;
+    pthread_mutex_t lock;
+    buffer *spares[BUFFER_SIZE_CLASSES];
+    size_t spare_bytes;
+};
+
+void buffer_pool_init(buffer_pool *buffers, budget *account);
+
+/* Every buffer must have been released. */
+void buffer_pool_free(buffer_pool *buffers);
+
+/* An empty buffer with room for at least `capacity` bytes; NULL if memory ran out. */
+buffer *buffer_take(buffer_pool *buffers, size_t capacity);
+
+/* Makes room for `extra` more bytes in a buffer that is NULL or not yet shared. It may move. */
+bool buffer_reserve(buffer_pool *buffers, buffer **held, size_t extra);
+
+buffer *buffer_retain(buffer *held);
+
+/* Releases `*held`, unless it is NULL, and makes it NULL. */
+void buffer_release(buffer **held);

@@ -1,0 +1,208 @@
+#include "service/client.h"
+
+#include <inttypes.h>
+
+#include "service/lobby.h"
+#include "service/reply.h"
+#include "service/room.h"
+
+void client_mark_changed(service_client *client) {
+    if (chain_is_empty(&client->changed_link)) {
+        chain_append(&client->host->changed_clients, &client->changed_link);
+    }
+}
+
+static bool queue_notice(service_client *client, const error *reason) {
+    buffer *notice = NULL;
+    const bool queued = reply_notice(&client->host->buffers, &notice, reason) &&
+                        outbox_push(&client->output, notice, false);
+    buffer_release(&notice);
+    client_mark_changed(client);
+    return queued;
+}
+
+static void abandon_tasks(service_client *client) {
+    CHAIN_EACH(link, &client->tasks) {
+        CONTAINER_OF(link, task, client_link)->client = NULL;
+        chain_remove(link);
+    }
+    task *current = client->current;
+    client->current = NULL;
+    if (current != NULL && !current->running) {
+        room_withdraw(current);
+    }
+}
+
+void client_dismiss(service_client *client, const error *reason) {
+    if (client->closing) {
+        return;
+    }
+    client->closing = true;
+    if (reason != NULL) {
+        queue_notice(client, reason);
+    }
+    abandon_tasks(client);
+    lobby_leave(client);
+    inbox_clear(&client->input);
+    holds_free(&client->inline_shapes);
+    client_mark_changed(client);
+}
+
+void client_send(service_client *client, buffer **frames) {
+    if (!client->closing && (*frames == NULL || !outbox_push(&client->output, *frames, false))) {
+        error reason;
+        error_no_memory(&reason, "a response");
+        client_dismiss(client, &reason);
+    }
+    buffer_release(frames);
+    client_mark_changed(client);
+}
+
+void client_send_update(service_client *client, const task_update *update) {
+    const uint64_t limit = client->host->limits.unread_bytes;
+    error reason;
+    if (client->output.update_bytes > limit) {
+        error_format(&reason, STATUS_LAGGING,
+                     "unread updates take %zu bytes, but unread_bytes allows %" PRIu64
+                     ": subscribe again",
+                     client->output.update_bytes, limit);
+    } else if (update->frames == NULL || !outbox_push(&client->output, update->frames, true)) {
+        error_format(&reason, STATUS_LAGGING, "not enough memory for an update: subscribe again");
+    } else {
+        client_mark_changed(client);
+        return;
+    }
+    client->feed = FEED_NONE;
+    if (!queue_notice(client, &reason)) {
+        client_dismiss(client, NULL);
+    }
+}
+
+status client_submit(service_client *client, task_kind kind, const envelope *request, buffer *frame,
+                     error *err) {
+    task *work = task_create(client->room, kind, request, frame);
+    if (work == NULL) {
+        return error_no_memory(err, "a request");
+    }
+    work->client = client;
+    work->from_owner = client->room->owner == client;
+    if (kind == TASK_ASK) {
+        /* Moved and not lent, because the client may be gone before the task is. */
+        SWAP(work->inline_shapes, client->inline_shapes);
+    }
+    chain_append(&client->tasks, &work->client_link);
+    client->current = work;
+    room_submit(work);
+    return STATUS_OK;
+}
+
+void client_collect(service_client *client, task *work) {
+    if (work->outcome == TASK_MUST_WAIT) {
+        return;
+    }
+    if (client->current == work) {
+        client->current = NULL;
+    }
+    if (work->kind == TASK_ASK) {
+        SWAP(work->inline_shapes, client->inline_shapes);
+    }
+    if (work->subscribed != FEED_NONE) {
+        client->feed = work->subscribed;
+    }
+    if (work->outcome == TASK_ANSWERED) {
+        client_send(client, &work->reply);
+    }
+}
+
+static status enter_room(service_client *client, task_kind kind, const envelope *request,
+                         buffer *frame, error *err) {
+    const bool for_guests = kind == TASK_ASK || kind == TASK_SUBSCRIBE;
+    const char *name =
+        protobuf_c_message_descriptor_get_field(&collide__v1__request__descriptor, request->kind)
+            ->name;
+    if (client->room == NULL) {
+        return error_set(err, STATUS_FAILED_PRECONDITION,
+                         "%s needs a world, but none is open: send open first", name);
+    }
+    if (!for_guests && client->room->owner != client) {
+        return error_set(err, STATUS_PERMISSION_DENIED,
+                         "%s is for the owner of \"%s\"; a guest may only ask and subscribe", name,
+                         client->room->name);
+    }
+    return client_submit(client, kind, request, frame, err);
+}
+
+static status route(service_client *client, const envelope *request, buffer *frame, error *err) {
+    switch (request->kind) {
+    case COLLIDE__V1__REQUEST__KIND_TICK:
+        return enter_room(client, TASK_TICK, request, frame, err);
+    case COLLIDE__V1__REQUEST__KIND_ASK:
+        return enter_room(client, TASK_ASK, request, frame, err);
+    case COLLIDE__V1__REQUEST__KIND_SUBSCRIBE:
+        return enter_room(client, TASK_SUBSCRIBE, request, frame, err);
+    case COLLIDE__V1__REQUEST__KIND_REGISTER_SHAPE:
+        return enter_room(client, TASK_REGISTER, request, frame, err);
+    case COLLIDE__V1__REQUEST__KIND_RELEASE_SHAPE:
+        return enter_room(client, TASK_RELEASE, request, frame, err);
+    default:
+        return lobby_serve(client, request, frame, err);
+    }
+}
+
+static void handle_frame(service_client *client) {
+    buffer_pool *buffers = &client->host->buffers;
+    service_span payload;
+    buffer *frame = inbox_take_frame(&client->input, &payload);
+    envelope request;
+    error err;
+    const bool readable = scan_envelope(payload, &request, &err) == STATUS_OK;
+    if (!readable || route(client, &request, frame, &err) != STATUS_OK) {
+        buffer *refusal = NULL;
+        if (readable || request.id != 0) {
+            reply_error(buffers, &refusal, request.id, &err);
+        } else {
+            reply_notice(buffers, &refusal, &err);
+        }
+        client_send(client, &refusal);
+    }
+    buffer_release(&frame);
+}
+
+/* Closes a client that has no request left to handle and will get no other. */
+static void close_if_over(service_client *client) {
+    const service *host = client->host;
+    uint32_t length = 0;
+    error reason;
+    if (!chain_is_empty(&client->tasks)) {
+        return;
+    }
+    if (host->draining) {
+        error_format(&reason, STATUS_DRAINING,
+                     "the server is stopping: rebuild the world on another");
+        client_dismiss(client, &reason);
+    } else if (inbox_next_length(&client->input, &length) && length > host->limits.frame_bytes) {
+        error_format(&reason, STATUS_LIMIT_EXCEEDED,
+                     "a frame has %" PRIu32 " bytes, but frame_bytes allows %" PRIu64, length,
+                     host->limits.frame_bytes);
+        client_dismiss(client, &reason);
+    } else if (client->input_ended && !inbox_has_frame(&client->input)) {
+        client_dismiss(client, NULL);
+    }
+}
+
+bool client_may_go_on(const service_client *client) {
+    uint32_t length = 0;
+    inbox_next_length(&client->input, &length);
+    return !client->closing && !client->host->draining &&
+           length <= client->host->limits.frame_bytes;
+}
+
+void client_advance(service_client *client) {
+    while (client_may_go_on(client) && client->current == NULL &&
+           client->output.held_bytes <= client->host->limits.unread_bytes &&
+           inbox_has_frame(&client->input)) {
+        handle_frame(client);
+        client_mark_changed(client);
+    }
+    close_if_over(client);
+}

@@ -1,0 +1,51 @@
+/* The inside of a service.
+ *
+ * The transport's thread owns the clients, the rooms' members and every queue, and so needs no lock
+ * for them. It cuts input into requests (client.c), answers those about connections itself
+ * (lobby.c), and makes a task of each other one. A room (room.c) starts tasks on the workers as its
+ * world comes free. There they are unpacked, served and packed (serve_*.c), and then handed back
+ * through `finished`. */
+#pragma once
+#include "base/pool.h"
+#include "service/buffer.h"
+#include "service/chain.h"
+#include "service/service.h"
+#include "shape/store.h"
+
+/* Where a worker unpacks a request and collects its results. The budget is `request_bytes`. */
+typedef struct {
+    budget account;
+    arena memory;
+} workspace;
+
+struct service {
+    /* Constant, or safe from any thread. */
+    service_options options;
+    service_limits limits;
+    budget memory;
+    pool *workers;
+    workspace *workspaces; /* One for each worker. */
+    shape_store *store;
+    buffer_pool buffers;
+    _Atomic bool stopping;
+
+    pthread_mutex_t finished_lock;
+    pthread_cond_t task_finished;
+    chain finished;
+
+    /* The transport's thread only. */
+    chain clients, changed_clients;
+    chain rooms, abandoned_rooms; /* The latter in order of expiry. */
+    chain spare_tasks;
+    size_t client_count, room_count, task_count;
+    uint64_t last_epoch;
+    arena scratch;
+    bool draining;
+};
+
+uint64_t host_now_ms(const service *host);
+
+static inline void workspace_init(workspace *place, service *host) {
+    *place = (workspace){.account = {&host->memory, host->limits.request_bytes},
+                         .memory.account = &place->account};
+}

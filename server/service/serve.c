@@ -1,0 +1,63 @@
+#include "service/serve.h"
+
+#include "service/limit.h"
+#include "service/reply.h"
+
+decoder serve_decoder(task *work, worker *self, arena *memory, holds *inline_shapes) {
+    return (decoder){
+        .shapes = &work->room->shapes,
+        .store = work->host->store,
+        .limits = serve_shape_limits(work->host),
+        .inline_shapes = inline_shapes,
+        .memory = memory,
+        .scratch = &self->scratch,
+    };
+}
+
+void serve_confirm(task *work, const ProtobufCMessage *body) {
+    reply_pack(&work->host->buffers, &work->reply, work->request.id, body);
+}
+
+void serve_publish(task *work, feed_kind feed, const Collide__V1__Update *update) {
+    task_update *news = &work->updates[feed];
+    news->due = news->wanted;
+    if (news->due) {
+        reply_pack(&work->host->buffers, &news->frames, 0, &update->base);
+    }
+}
+
+status serve_greeting(task *work, worker *self, arena *memory, error *err) {
+    (void)self;
+    (void)memory;
+    (void)err;
+    const room *place = work->room;
+    world_settings in_force = world_get_settings(place->space);
+    Collide__V1__Settings settings = COLLIDE__V1__SETTINGS__INIT;
+    settings.contact_case = COLLIDE__V1__SETTINGS__CONTACT_CONTACT_DISTANCE;
+    settings.contact_distance = in_force.contact_distance;
+    settings.penetration_case = COLLIDE__V1__SETTINGS__PENETRATION_PENETRATION_DEPTH;
+    settings.penetration_depth = in_force.penetration_depth;
+    settings.history_ticks = in_force.history_ticks;
+    settings.n_up = ARRAY_COUNT(in_force.up);
+    settings.up = in_force.up;
+    settings.keep = place->keep;
+
+    Collide__V1__Opened__LimitsEntry entries[LIMIT_COUNT];
+    Collide__V1__Opened__LimitsEntry *limits[LIMIT_COUNT];
+    for (size_t i = 0; i < LIMIT_COUNT; i++) {
+        collide__v1__opened__limits_entry__init(&entries[i]);
+        entries[i].key = (char *)limit_name(i);
+        entries[i].value = limit_value(&work->host->limits, i);
+        limits[i] = &entries[i];
+    }
+
+    Collide__V1__Opened opened = COLLIDE__V1__OPENED__INIT;
+    opened.epoch = place->epoch;
+    opened.tick = world_get_stats(place->space).tick;
+    opened.settings = &settings;
+    opened.n_limits = LIMIT_COUNT;
+    opened.limits = limits;
+    opened.server_version = COLLIDE_VERSION;
+    serve_confirm(work, &opened.base);
+    return STATUS_OK;
+}

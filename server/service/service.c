@@ -1,0 +1,161 @@
+#include "service/service.h"
+
+#include <time.h>
+#include <unistd.h>
+#include <xxhash.h>
+
+#include "service/lobby.h"
+#include "service/room.h"
+
+uint64_t host_now_ms(const service *host) {
+    if (host->options.now_ms != NULL) {
+        return host->options.now_ms(host->options.context);
+    }
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (uint64_t)now.tv_sec * 1000 + (uint64_t)now.tv_nsec / 1000000;
+}
+
+/* Epochs count up from here, so they differ between servers and between runs of one. The top bit is
+ * clear, so the count never comes round to 0. */
+static uint64_t first_epoch(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME, &now);
+    const int64_t seed[] = {now.tv_sec, now.tv_nsec, getpid()};
+    return XXH3_64bits(seed, sizeof seed) >> 1;
+}
+
+static void init_host(service *host, const service_options *options) {
+    host->limits = options->limits == NULL ? service_default_limits() : *options->limits;
+    host->options = *options;
+    host->options.limits = &host->limits;
+    host->memory.limit_bytes = host->limits.memory_bytes;
+    host->scratch.account = &host->memory;
+    host->last_epoch = first_epoch();
+    buffer_pool_init(&host->buffers, &host->memory);
+    pthread_mutex_init(&host->finished_lock, NULL);
+    pthread_cond_init(&host->task_finished, NULL);
+    chain_init(&host->finished);
+    chain_init(&host->clients);
+    chain_init(&host->changed_clients);
+    chain_init(&host->rooms);
+    chain_init(&host->abandoned_rooms);
+    chain_init(&host->spare_tasks);
+}
+
+status service_create(const service_options *options, service **created, error *err) {
+    const unsigned workers = options->workers;
+    if (workers < 1 || workers > POOL_MAX_WORKERS) {
+        return error_set(err, STATUS_INVALID_ARGUMENT, "workers is %u, but must be 1 to %d",
+                         workers, POOL_MAX_WORKERS);
+    }
+    service *host = BUDGET_NEW(NULL, service);
+    if (host == NULL) {
+        return error_no_memory(err, "the service");
+    }
+    init_host(host, options);
+    host->workspaces = BUDGET_ARRAY(&host->memory, workspace, workers);
+    for (unsigned i = 0; host->workspaces != NULL && i < workers; i++) {
+        workspace_init(&host->workspaces[i], host);
+    }
+    host->store = shape_store_create(&host->memory);
+    host->workers = pool_create(workers, &host->memory);
+    if (host->workspaces == NULL || host->store == NULL || host->workers == NULL) {
+        service_destroy(host);
+        return error_set(err, STATUS_LIMIT_EXCEEDED, "not enough memory or threads for %u workers",
+                         workers);
+    }
+    *created = host;
+    return STATUS_OK;
+}
+
+static void publish(const task *work) {
+    CHAIN_EACH(link, &work->room->members) {
+        service_client *member = CONTAINER_OF(link, service_client, member_link);
+        if (work->updates[member->feed].due) {
+            client_send_update(member, &work->updates[member->feed]);
+        }
+    }
+}
+
+/* The task keeps its turn until everyone has been told, so subscribers miss nothing and hear
+ * nothing twice. */
+static void collect(task *work) {
+    service_client *client = work->client;
+    if (client != NULL) {
+        client_collect(client, work);
+    }
+    if (work->outcome == TASK_LOST_RESULT) {
+        /* Going on would hide that tick's events from the game for good. */
+        error reason;
+        error_no_memory(&reason, "a tick's result, so its world has ended");
+        lobby_end_room(work->room, &reason);
+    } else if (work->updates[FEED_CONTACTS].due || work->updates[FEED_SCENE].due) {
+        publish(work);
+    }
+    room_finish(work);
+    if (client != NULL) {
+        client_advance(client);
+    }
+}
+
+static void collect_finished(service *host, bool block) {
+    chain batch;
+    task_take_finished(host, block, &batch);
+    while (!chain_is_empty(&batch)) {
+        task *work = CONTAINER_OF(batch.next, task, queue_link);
+        chain_remove(&work->queue_link);
+        collect(work);
+    }
+}
+
+void service_poll(service *host) {
+    collect_finished(host, false);
+    lobby_expire(host);
+}
+
+int64_t service_timeout_ms(const service *host) {
+    return lobby_timeout_ms(host);
+}
+
+void service_drain(service *host) {
+    host->draining = true;
+    CHAIN_EACH(link, &host->clients) {
+        client_advance(CONTAINER_OF(link, service_client, host_link));
+    }
+}
+
+service_stats service_get_stats(const service *host) {
+    return (service_stats){host->client_count, host->room_count, host->memory.used_bytes,
+                           host->memory.allocations};
+}
+
+void service_destroy(service *host) {
+    if (host == NULL) {
+        return;
+    }
+    host->stopping = true;
+    CHAIN_EACH(link, &host->clients) {
+        service_detach(CONTAINER_OF(link, service_client, host_link));
+    }
+    CHAIN_EACH(link, &host->rooms) {
+        lobby_end_room(CONTAINER_OF(link, room, host_link), NULL);
+    }
+    while (host->task_count > 0) {
+        collect_finished(host, true);
+    }
+    pool_destroy(host->workers);
+    for (unsigned i = 0; host->workspaces != NULL && i < host->options.workers; i++) {
+        arena_free(&host->workspaces[i].memory);
+    }
+    budget_free(host->workspaces);
+    if (host->store != NULL) {
+        shape_store_destroy(host->store);
+    }
+    task_free_spares(host);
+    arena_free(&host->scratch);
+    buffer_pool_free(&host->buffers);
+    pthread_cond_destroy(&host->task_finished);
+    pthread_mutex_destroy(&host->finished_lock);
+    budget_free(host);
+}

@@ -1,0 +1,106 @@
+#include "service/task.h"
+
+#include "service/reply.h"
+#include "service/room.h"
+#include "service/serve.h"
+
+enum { WORKSPACE_KEEP_BYTES = 64 << 20 };
+
+static serve_function *const servers[] = {
+    [TASK_GREET] = serve_greeting,      [TASK_ASK] = serve_ask,
+    [TASK_SUBSCRIBE] = serve_subscribe, [TASK_TICK] = serve_tick,
+    [TASK_RELEASE] = serve_release,     [TASK_REGISTER] = serve_register,
+    [TASK_INSTALL] = serve_install,     [TASK_BUILD] = serve_build,
+};
+
+static void hand_back(task *work) {
+    service *host = work->host;
+    pthread_mutex_lock(&host->finished_lock);
+    const bool first = chain_is_empty(&host->finished);
+    chain_append(&host->finished, &work->queue_link);
+    pthread_cond_signal(&host->task_finished);
+    pthread_mutex_unlock(&host->finished_lock);
+    if (first) {
+        host->options.wake(host->options.context);
+    }
+}
+
+static void run(pool_job *job, worker *self) {
+    task *work = CONTAINER_OF(job, task, job);
+    arena *memory = &work->host->workspaces[self->index].memory;
+    const arena_mark mark = arena_save(&self->scratch);
+    error err;
+    work->outcome = TASK_ANSWERED;
+    if (servers[work->kind](work, self, memory, &err) != STATUS_OK &&
+        work->outcome == TASK_ANSWERED) {
+        buffer_release(&work->reply);
+        reply_error(&work->host->buffers, &work->reply, work->request.id, &err);
+    }
+    arena_restore(&self->scratch, mark);
+    arena_reset(memory, WORKSPACE_KEEP_BYTES);
+    hand_back(work);
+}
+
+task *task_create(room *place, task_kind kind, const envelope *request, buffer *frame) {
+    service *host = place->host;
+    task *work = CHAIN_FIRST(&host->spare_tasks, task, queue_link);
+    if (work != NULL) {
+        chain_remove(&work->queue_link);
+    } else if ((work = BUDGET_NEW(&host->memory, task)) == NULL) {
+        return NULL;
+    }
+    *work = (task){
+        .job.run = run,
+        .host = host,
+        .room = room_retain(place),
+        .kind = kind,
+        .frame = buffer_retain(frame),
+        .request = *request,
+        .inline_shapes.account = &host->memory,
+    };
+    chain_init(&work->client_link);
+    chain_init(&work->queue_link);
+    workspace_init(&work->shape.place, host);
+    host->task_count++;
+    return work;
+}
+
+void task_destroy(task *work) {
+    for (int feed = 0; feed < FEED_COUNT; feed++) {
+        buffer_release(&work->updates[feed].frames);
+    }
+    buffer_release(&work->reply);
+    buffer_release(&work->frame);
+    holds_free(&work->inline_shapes);
+    arena_free(&work->shape.place.memory);
+    chain_remove(&work->client_link);
+    chain_append(&work->host->spare_tasks, &work->queue_link);
+    work->host->task_count--;
+    room_release(work->room);
+}
+
+void task_free_spares(service *host) {
+    CHAIN_EACH(link, &host->spare_tasks) {
+        budget_free(CONTAINER_OF(link, task, queue_link));
+    }
+    chain_init(&host->spare_tasks);
+}
+
+void task_start(task *work) {
+    chain_remove(&work->queue_link);
+    work->running = true;
+    pool_submit(work->host->workers, &work->job,
+                work->kind == TASK_BUILD ? POOL_BACKGROUND : POOL_URGENT);
+}
+
+void task_take_finished(service *host, bool block, chain *batch) {
+    chain_init(batch);
+    pthread_mutex_lock(&host->finished_lock);
+    while (block && chain_is_empty(&host->finished)) {
+        pthread_cond_wait(&host->task_finished, &host->finished_lock);
+    }
+    CHAIN_EACH(link, &host->finished) {
+        chain_append(batch, link);
+    }
+    pthread_mutex_unlock(&host->finished_lock);
+}

@@ -1,0 +1,80 @@
+/* One request on its way from a client, through a room and a worker, and back. */
+#pragma once
+#include "service/holds.h"
+#include "service/host.h"
+#include "service/scan.h"
+
+typedef struct room room;
+
+typedef enum {
+    /* These read the world, and run side by side. */
+    TASK_GREET,
+    TASK_ASK,
+    TASK_SUBSCRIBE,
+    /* These change it, and run alone. */
+    TASK_TICK,
+    TASK_RELEASE,
+    TASK_REGISTER,
+    TASK_INSTALL,
+    /* This does neither. A big shape goes from REGISTER through BUILD to INSTALL. */
+    TASK_BUILD,
+} task_kind;
+
+typedef enum {
+    TASK_ANSWERED,
+    TASK_MUST_WAIT,   /* For a shape that is being built. It changed nothing, and will run again. */
+    TASK_CONTINUES,   /* As the next kind. */
+    TASK_LOST_RESULT, /* A tick was applied, but there was no memory to say what happened. */
+} task_outcome;
+
+typedef enum { FEED_NONE, FEED_CONTACTS, FEED_SCENE, FEED_COUNT } feed_kind;
+
+/* What subscribers of one kind are told. */
+typedef struct {
+    bool wanted; /* Set before the task runs: there is such a subscriber. */
+    bool due;    /* There is news. If `frames` is NULL, it did not fit in memory. */
+    buffer *frames;
+} task_update;
+
+/* A RegisterShape outlives its turn on a worker, so it brings its own memory. */
+typedef struct {
+    workspace place;
+    const Collide__V1__RegisterShape *message;
+    shape_spec spec;
+    shape *built; /* If NULL after the build, `failure` says why. */
+    error failure;
+} registration;
+
+typedef struct task {
+    /* The transport's thread only. */
+    service_client *client; /* NULL once nobody waits for the answer. */
+    chain client_link;
+    bool from_owner, running;
+
+    /* Whichever thread has the task. */
+    pool_job job;
+    chain queue_link;
+    service *host;
+    room *room;
+    task_kind kind;
+    buffer *frame; /* Keeps `request` alive. */
+    envelope request;
+    holds inline_shapes;
+    registration shape;
+
+    task_outcome outcome;
+    buffer *reply;        /* NULL if memory ran out. */
+    feed_kind subscribed; /* What a Subscribe that worked asked for. */
+    task_update updates[FEED_COUNT];
+} task;
+
+/* Retains the room and the frame. NULL if memory ran out. */
+task *task_create(room *place, task_kind kind, const envelope *request, buffer *frame);
+void task_destroy(task *work);
+void task_free_spares(service *host);
+
+/* Hands it to the workers. It comes back through `task_take_finished`. */
+void task_start(task *work);
+
+/* Makes `batch` the list of the tasks that have finished. With `block`, waits for at least one. */
+void task_take_finished(service *host, bool block, chain *batch);
