@@ -2,3 +2,4 @@ add_library(test_daemon STATIC daemon.c)
 target_include_directories(test_daemon PUBLIC ${PROJECT_SOURCE_DIR}/tests)
 target_compile_definitions(test_daemon PRIVATE
   COLLIDED_PATH="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/collided")
+add_dependencies(test_daemon collided)

@@ -1,0 +1,22 @@
+/* Moves bytes between sockets and the service's clients, without a copy and only as fast as each
+ * side takes them. */
+#pragma once
+#include "net/socket.h"
+#include "service/chain.h"
+#include "service/service.h"
+
+typedef struct {
+    uv_loop_t *loop;
+    service *host;
+    chain open;
+    char discarded[64 << 10]; /* Where the input of closing connections goes. */
+} connection_set;
+
+/* Takes the peer that `source` offers. False if there was no memory even to turn it away. */
+bool connection_accept(connection_set *connections, uv_stream_t *source);
+
+/* Acts on whatever has changed in the service. Call it before the loop sleeps. */
+void connection_update_all(connection_set *connections);
+
+/* Hangs up on everyone, whatever they have yet to read. */
+void connection_close_all(connection_set *connections);

@@ -1,0 +1,85 @@
+#include "net/endpoint.h"
+
+#include <arpa/inet.h>
+#include <netdb.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const char unix_prefix[] = "unix:";
+
+static status parse_path(const char *path, endpoint *where, error *err) {
+    const size_t length = strlen(path);
+    if (length == 0 || length >= sizeof where->local.sun_path) {
+        return error_set(err, STATUS_INVALID_ARGUMENT,
+                         "the socket's path has %zu bytes, but must have 1 to %zu", length,
+                         sizeof where->local.sun_path - 1);
+    }
+    where->local.sun_family = AF_UNIX;
+    memcpy(where->local.sun_path, path, length + 1);
+    return STATUS_OK;
+}
+
+static status look_up(const char *host, const char *port, endpoint *where, error *err) {
+    if (port[0] == '\0' || port[strspn(port, "0123456789")] != '\0' ||
+        strtoul(port, NULL, 10) > UINT16_MAX) {
+        return error_set(err, STATUS_INVALID_ARGUMENT, "the port is \"%s\", but must be 0 to 65535",
+                         port);
+    }
+    const struct addrinfo hints = {.ai_socktype = SOCK_STREAM, .ai_flags = AI_NUMERICSERV};
+    struct addrinfo *found = NULL;
+    const int failure = getaddrinfo(host, port, &hints, &found);
+    if (failure != 0) {
+        return error_set(err, STATUS_NOT_FOUND, "cannot resolve \"%s\": %s", host,
+                         gai_strerror(failure));
+    }
+    memcpy(where, found->ai_addr, found->ai_addrlen);
+    freeaddrinfo(found);
+    return STATUS_OK;
+}
+
+status endpoint_parse(const char *text, endpoint *where, error *err) {
+    memset(where, 0, sizeof *where);
+    if (strncmp(text, unix_prefix, strlen(unix_prefix)) == 0) {
+        return parse_path(text + strlen(unix_prefix), where, err);
+    }
+    const char *colon = strrchr(text, ':');
+    size_t length = colon == NULL ? 0 : (size_t)(colon - text);
+    const bool bracketed = length >= 2 && text[0] == '[' && text[length - 1] == ']';
+    if (bracketed) {
+        text++;
+        length -= 2;
+    }
+    char host[NI_MAXHOST];
+    if (length == 0 || length >= sizeof host || (!bracketed && memchr(text, ':', length) != NULL)) {
+        return error_set(err, STATUS_INVALID_ARGUMENT,
+                         "an address must be HOST:PORT, [IPV6]:PORT or unix:PATH");
+    }
+    snprintf(host, sizeof host, "%.*s", (int)length, text);
+    return look_up(host, colon + 1, where, err);
+}
+
+void endpoint_format(const endpoint *where, char text[ENDPOINT_TEXT_BYTES]) {
+    char host[INET6_ADDRSTRLEN];
+    if (where->any.sa_family == AF_UNIX) {
+        snprintf(text, ENDPOINT_TEXT_BYTES, "%s%s", unix_prefix, where->local.sun_path);
+    } else if (where->any.sa_family == AF_INET) {
+        inet_ntop(AF_INET, &where->ip4.sin_addr, host, sizeof host);
+        snprintf(text, ENDPOINT_TEXT_BYTES, "%s:%u", host, ntohs(where->ip4.sin_port));
+    } else {
+        inet_ntop(AF_INET6, &where->ip6.sin6_addr, host, sizeof host);
+        snprintf(text, ENDPOINT_TEXT_BYTES, "[%s]:%u", host, ntohs(where->ip6.sin6_port));
+    }
+}
+
+bool endpoint_is_local(const endpoint *where) {
+    switch (where->any.sa_family) {
+    case AF_INET:
+        return ntohl(where->ip4.sin_addr.s_addr) >> IN_CLASSA_NSHIFT == IN_LOOPBACKNET;
+    case AF_INET6:
+        return IN6_IS_ADDR_LOOPBACK(&where->ip6.sin6_addr);
+    default:
+        return true;
+    }
+}

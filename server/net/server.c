@@ -1,0 +1,160 @@
+#include "net/server.h"
+
+#include <signal.h>
+#include <stdlib.h>
+
+#include "net/listener.h"
+#include "net/log.h"
+
+enum { DRAIN_MS = 5000 };
+
+static const int stop_signals[] = {SIGTERM, SIGINT};
+
+typedef struct {
+    uv_loop_t loop;
+    uv_async_t wake;
+    uv_prepare_t before_sleep;
+    uv_timer_t service_timer, drain_deadline;
+    uv_signal_t signals[ARRAY_COUNT(stop_signals)];
+    listener listeners[SERVER_MAX_LISTENERS];
+    size_t listener_count;
+    connection_set connections;
+    service *host;
+    bool draining;
+} server;
+
+static void wake(void *context) {
+    server *self = context;
+    uv_async_send(&self->wake);
+}
+
+static void on_wake(uv_async_t *handle) {
+    service_poll(CONTAINER_OF(handle, server, wake)->host);
+}
+
+static void on_service_timer(uv_timer_t *timer) {
+    service_poll(CONTAINER_OF(timer, server, service_timer)->host);
+}
+
+static void on_before_sleep(uv_prepare_t *handle) {
+    server *self = CONTAINER_OF(handle, server, before_sleep);
+    for (size_t i = 0; i < self->listener_count; i++) {
+        listener_retry(&self->listeners[i]);
+    }
+    connection_update_all(&self->connections);
+    const int64_t timeout_ms = service_timeout_ms(self->host);
+    if (timeout_ms < 0) {
+        uv_timer_stop(&self->service_timer);
+    } else {
+        uv_timer_start(&self->service_timer, on_service_timer, (uint64_t)timeout_ms, 0);
+    }
+    if (self->draining && chain_is_empty(&self->connections.open)) {
+        uv_stop(&self->loop);
+    }
+}
+
+static void on_drain_deadline(uv_timer_t *timer) {
+    uv_stop(timer->loop);
+}
+
+static void close_listeners(server *self) {
+    for (size_t i = 0; i < self->listener_count; i++) {
+        listener_close(&self->listeners[i]);
+    }
+}
+
+static void on_stop_signal(uv_signal_t *handle, int number) {
+    server *self = handle->data;
+    if (self->draining) {
+        uv_stop(&self->loop);
+        return;
+    }
+    log_line("stopping on %s", number == SIGINT ? "SIGINT" : "SIGTERM");
+    self->draining = true;
+    close_listeners(self);
+    service_drain(self->host);
+    uv_timer_start(&self->drain_deadline, on_drain_deadline, DRAIN_MS, 0);
+}
+
+/* Returns a libuv error, or 0. */
+static int start_handles(server *self) {
+    uv_timer_init(&self->loop, &self->service_timer);
+    uv_timer_init(&self->loop, &self->drain_deadline);
+    uv_prepare_init(&self->loop, &self->before_sleep);
+    int failure = uv_async_init(&self->loop, &self->wake, on_wake);
+    for (size_t i = 0; failure == 0 && i < ARRAY_COUNT(stop_signals); i++) {
+        self->signals[i].data = self;
+        failure = uv_signal_init(&self->loop, &self->signals[i]);
+        if (failure == 0) {
+            failure = uv_signal_start(&self->signals[i], on_stop_signal, stop_signals[i]);
+        }
+    }
+    return failure != 0 ? failure : uv_prepare_start(&self->before_sleep, on_before_sleep);
+}
+
+static void announce(const endpoint *where) {
+    char text[ENDPOINT_TEXT_BYTES];
+    endpoint_format(where, text);
+    log_line("listening on %s", text);
+    if (!endpoint_is_local(where)) {
+        log_line("warning: anyone who can reach %s can read, change and destroy every world", text);
+    }
+}
+
+static status start(server *self, const server_options *options, error *err) {
+    self->connections.loop = &self->loop;
+    chain_init(&self->connections.open);
+    const int failure = start_handles(self);
+    if (failure != 0) {
+        return error_set(err, STATUS_INTERNAL, "cannot set up the event loop: %s",
+                         uv_strerror(failure));
+    }
+    const service_options setup = {
+        .workers = options->workers, .limits = &options->limits, .wake = wake, .context = self};
+    status outcome = service_create(&setup, &self->host, err);
+    self->connections.host = self->host;
+    while (outcome == STATUS_OK && self->listener_count < options->endpoint_count) {
+        const size_t i = self->listener_count++;
+        outcome =
+            listener_open(&self->listeners[i], &options->endpoints[i], &self->connections, err);
+    }
+    /* Only now, because whoever waits for these lines takes the first to mean that we are ready. */
+    for (size_t i = 0; outcome == STATUS_OK && i < self->listener_count; i++) {
+        announce(&self->listeners[i].where);
+    }
+    return outcome;
+}
+
+static void close_handle(uv_handle_t *handle, void *context) {
+    (void)context;
+    if (!uv_is_closing(handle)) {
+        uv_close(handle, NULL);
+    }
+}
+
+static void stop(server *self) {
+    uv_prepare_stop(&self->before_sleep);
+    close_listeners(self);
+    connection_close_all(&self->connections);
+    service_destroy(self->host); /* Its workers use `wake` to the last. */
+    uv_walk(&self->loop, close_handle, NULL);
+    uv_run(&self->loop, UV_RUN_DEFAULT);
+    uv_loop_close(&self->loop);
+}
+
+status server_run(const server_options *options, error *err) {
+    server *self = calloc(1, sizeof *self);
+    const int failure = self == NULL ? UV_ENOMEM : uv_loop_init(&self->loop);
+    if (failure != 0) {
+        free(self);
+        return error_set(err, STATUS_INTERNAL, "cannot make an event loop: %s",
+                         uv_strerror(failure));
+    }
+    const status outcome = start(self, options, err);
+    if (outcome == STATUS_OK) {
+        uv_run(&self->loop, UV_RUN_DEFAULT);
+    }
+    stop(self);
+    free(self);
+    return outcome;
+}
