@@ -1,0 +1,10 @@
+# The guide shows the example and its output as they are.
+execute_process(COMMAND ${PROGRAM} OUTPUT_VARIABLE output COMMAND_ERROR_IS_FATAL ANY)
+file(READ ${SOURCE} source)
+file(READ ${GUIDE} guide)
+foreach(part source output)
+  string(FIND "${guide}" "\n${${part}}```" found)
+  if(found EQUAL -1 OR "${${part}}" STREQUAL "")
+    message(FATAL_ERROR "${GUIDE} does not show the example's ${part}:\n${${part}}")
+  endif()
+endforeach()
