@@ -1,0 +1,43 @@
+#include "cli/command.h"
+#include "cli/parse.h"
+#include "cli/report.h"
+
+static outcome ray(session *run) {
+    cld_dvec3 origin = {0}, towards = {0};
+    double metres = 0;
+    TRY(parse_vector("ORIGIN", run->args.operands[0], &origin));
+    TRY(parse_vector("DIRECTION", run->args.operands[1], &towards));
+    TRY(parse_positive("--length", session_option(run, OPTION_LENGTH), &metres));
+    const cld_vec3 direction = {(float)towards.x, (float)towards.y, (float)towards.z};
+    const float length = (float)metres;
+    if (direction.x == 0 && direction.y == 0 && direction.z == 0) {
+        return fail_with(OUTCOME_USAGE, "DIRECTION is '%s', which points nowhere",
+                         run->args.operands[1]);
+    }
+    const cld_query query = {
+        .kind = CLD_QUERY_RAYS,
+        .rays = {1, &origin, &direction, session_has(run, OPTION_LENGTH) ? &length : NULL},
+        .pick = session_has(run, OPTION_ALL) ? CLD_PICK_ALL : CLD_PICK_CLOSEST,
+    };
+    const cld_answer *answer = NULL;
+    TRY(session_join(run));
+    TRY(session_ask(run, &query, &answer));
+    report_hits(run, &answer->hits, "distance");
+    return OUTCOME_OK;
+}
+
+const command command_ray = {
+    .name = "ray",
+    .operands = "ORIGIN DIRECTION",
+    .min_operands = 2,
+    .max_operands = 2,
+    .required = WITH(WORLD),
+    .optional = WITH(LENGTH) | WITH(ALL),
+    .summary = "cast a ray",
+    .details =
+        "Shows what a ray hits first, and how many metres away. It changes nothing, so it is\n"
+        "safe on a live world.\n",
+    .examples = "  collide ray 0,10,0 0,-1,0 --world arena\n"
+                "  collide ray -20,1,0 1,0,0 --length 50 --all --world arena --json\n",
+    .run = ray,
+};

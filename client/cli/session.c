@@ -1,0 +1,172 @@
+#include "cli/session.h"
+
+#include <limits.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "cli/parse.h"
+
+outcome session_begin(session *run, const arguments *args) {
+    *run = (session){.args = *args, .address = args->values[OPTION_SERVER]};
+    const char *from_environment = getenv("COLLIDE_SERVER");
+    if (run->address == NULL && from_environment != NULL && from_environment[0] != '\0') {
+        run->address = from_environment;
+    }
+    if (session_has(run, OPTION_WORLD) && session_option(run, OPTION_WORLD)[0] == '\0') {
+        return fail_with(OUTCOME_USAGE, "--world is empty, but must be a name");
+    }
+    double seconds = 60;
+    TRY(parse_positive("--timeout", session_option(run, OPTION_TIMEOUT), &seconds));
+    run->timeout_ms = (int)fmin(ceil(seconds * 1000), INT_MAX);
+    return OUTCOME_OK;
+}
+
+void session_end(session *run, outcome result) {
+    /* Only hanging up would race with the next command, which might still find the world owned. */
+    if (run->owns_world && result != OUTCOME_NO_SERVER) {
+        cld_close(run->client, run->created_world && result != OUTCOME_OK);
+    }
+    if (run->client != NULL) {
+        cld_destroy(run->client);
+    }
+    arena_free(&run->memory);
+}
+
+const char *session_address(const session *run) {
+    return run->address != NULL ? run->address : CLD_DEFAULT_ADDRESS;
+}
+
+outcome session_check(const session *run, cld_error problem) {
+    switch (problem.code) {
+    case CLD_OK:
+        return OUTCOME_OK;
+    case CLD_UNREACHABLE:
+        complain("%s", problem.message);
+        return fail_with(OUTCOME_NO_SERVER,
+                         "no daemon answers there. Start one with `collided%s%s`, or name another "
+                         "with --server or COLLIDE_SERVER",
+                         run->address != NULL ? " --listen " : "",
+                         run->address != NULL ? run->address : "");
+    case CLD_TIMEOUT:
+        return fail_with(OUTCOME_NO_SERVER,
+                         "%s gave no answer in %g s, though the request may still take effect; "
+                         "--timeout waits longer",
+                         session_address(run), run->timeout_ms / 1000.0);
+    case CLD_DISCONNECTED:
+    case CLD_BAD_RESPONSE:
+    case CLD_DRAINING:
+        return fail_with(OUTCOME_NO_SERVER, "%s: %s", session_address(run), problem.message);
+    case CLD_NOT_FOUND:
+        return fail_with(OUTCOME_NOT_FOUND, "%s", problem.message);
+    case CLD_SUPERSEDED:
+        return fail_with(OUTCOME_OWNED, "%s", problem.message);
+    default:
+        return fail_with(OUTCOME_REFUSED, "%s (%s)", problem.message, cld_code_name(problem.code));
+    }
+}
+
+outcome session_call(const session *run, cld_code code) {
+    return code == CLD_OK ? OUTCOME_OK
+                          : session_check(run, (cld_error){code, cld_last_error(run->client)});
+}
+
+outcome session_connect(session *run) {
+    run->client = cld_create(&(cld_options){.timeout_ms = run->timeout_ms});
+    if (run->client == NULL) {
+        return fail_with(OUTCOME_REFUSED, "not enough memory for a connection");
+    }
+    const cld_code code = cld_connect(run->client, session_address(run));
+    return code == CLD_INVALID_ARGUMENT
+               ? fail_with(OUTCOME_USAGE, "%s", cld_last_error(run->client))
+               : session_call(run, code);
+}
+
+static outcome no_such_world(const session *run) {
+    return fail_with(OUTCOME_NOT_FOUND,
+                     "there is no world '%s' at %s; `collide status` lists them, and `collide "
+                     "load` or `collide put` creates one",
+                     session_option(run, OPTION_WORLD), session_address(run));
+}
+
+outcome session_join(session *run) {
+    TRY(session_connect(run));
+    const cld_open_options open = {.world = session_option(run, OPTION_WORLD),
+                                   .mode = CLD_OPEN_JOIN};
+    const cld_code code = cld_open(run->client, &open, NULL);
+    return code == CLD_NOT_FOUND ? no_such_world(run) : session_call(run, code);
+}
+
+outcome session_find_world(session *run, const cld_world_status **found) {
+    const cld_status *server = NULL;
+    TRY(session_call(run, cld_get_status(run->client, NULL, &server)));
+    *found = NULL;
+    for (size_t i = 0; i < server->world_count; i++) {
+        if (strcmp(server->worlds[i].name, session_option(run, OPTION_WORLD)) == 0) {
+            *found = &server->worlds[i];
+        }
+    }
+    return OUTCOME_OK;
+}
+
+outcome session_own(session *run, bool create) {
+    /* Look first: creating would wipe a world that awaits its owner, and resuming displaces one. */
+    const cld_world_status *world = NULL;
+    TRY(session_connect(run));
+    TRY(session_find_world(run, &world));
+    if (world == NULL && !create) {
+        return no_such_world(run);
+    }
+    if (world != NULL && world->owned && !session_has(run, OPTION_TAKEOVER)) {
+        return fail_with(OUTCOME_OWNED,
+                         "world '%s' is in use by its owner, such as a game server, and was left "
+                         "alone; --takeover disconnects the owner and goes ahead",
+                         world->name);
+    }
+    const cld_open_options open = {
+        .world = session_option(run, OPTION_WORLD),
+        .mode = world != NULL ? CLD_OPEN_RESUME : CLD_OPEN_CREATE,
+        .settings.keep = world == NULL,
+    };
+    const cld_opened *opened = NULL;
+    const cld_code code = cld_open(run->client, &open, &opened);
+    if (code == CLD_ALREADY_EXISTS) {
+        return fail_with(OUTCOME_OWNED, "another client has just created world '%s'", open.world);
+    }
+    TRY(session_call(run, code));
+    run->owns_world = true;
+    run->created_world = world == NULL;
+    if (create && !opened->settings.keep) {
+        complain("warning: world '%s' is not a kept one, so it ends unless its owner comes back",
+                 open.world);
+    }
+    return OUTCOME_OK;
+}
+
+static outcome check_rejections(const session *run, const cld_rejection *rejections, size_t count) {
+    outcome result = OUTCOME_OK;
+    for (size_t i = 0; i < count; i++) {
+        result = session_check(run, rejections[i].error);
+    }
+    return result;
+}
+
+outcome session_tick(session *run, const cld_tick_input *tick, const cld_tick_result **result) {
+    TRY(session_call(run, cld_tick(run->client, tick, result)));
+    if ((*result)->overflow.code != CLD_OK) {
+        complain("warning: contacts were not updated: %s", (*result)->overflow.message);
+    }
+    return check_rejections(run, (*result)->rejections, (*result)->rejection_count);
+}
+
+outcome session_ask(session *run, const cld_query *query, const cld_answer **answer) {
+    const cld_answers *answers = NULL;
+    TRY(session_call(run, cld_ask(run->client, query, 1, &answers)));
+    if (answers->answer_count != 1) {
+        return fail_with(OUTCOME_NO_SERVER, "%s gave %zu answers to one query",
+                         session_address(run), answers->answer_count);
+    }
+    *answer = answers->answers;
+    TRY(session_check(run, (*answer)->error));
+    return check_rejections(run, (*answer)->rejections, (*answer)->rejection_count);
+}
