@@ -5,6 +5,7 @@
 
 #include "import/readers.h"
 #include "import/scene.h"
+#include "import/text.h"
 
 static double setting(const struct aiScene *scene, const char *name, double fallback) {
     const struct aiMetadata *settings = scene->mMetaData;
@@ -51,7 +52,9 @@ static status declared_space(const struct aiScene *scene, affine *transform, err
 
 status fbx_read(const source *file, builder *mesh, error *err) {
     const struct aiScene *scene = NULL;
-    if (scene_parse(file->bytes, file->size, "fbx", &scene, err) != STATUS_OK) {
+    text body; /* A binary file passes through as it is. */
+    if (text_open(file, &body, err) != STATUS_OK ||
+        scene_parse(body.at, (size_t)(body.end - body.at), "fbx", &scene, err) != STATUS_OK) {
         return strstr(err->message, "old format version") == NULL
                    ? err->code
                    : source_invalid(err,

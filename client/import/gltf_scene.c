@@ -58,7 +58,7 @@ static status world_transform(const gltf_walk *walk, size_t index, affine *out, 
     *out = AFFINE_IDENTITY;
     size_t depth = 0;
     for (size_t at = index + 1; at != 0; at = walk->states[at - 1].parent) {
-        affine local;
+        affine local = AFFINE_IDENTITY;
         if (++depth > GLTF_MAX_DEPTH) {
             return source_invalid(err, "nodes[%zu] is its own ancestor, or is over %d levels deep",
                                   index, GLTF_MAX_DEPTH);
