@@ -6,7 +6,7 @@
 #include "base/frame.h"
 #include "base/macros.h"
 
-enum { ALWAYS_KEPT_BYTES = 1 << 20, REFILLS_BEFORE_TRIM = 256 };
+enum { FIRST_BYTES = 64 << 10, ALWAYS_KEPT_BYTES = 1 << 20, REFILLS_BEFORE_TRIM = 256 };
 
 /* One level upload should not pin its memory for the whole match, and steady traffic should not
  * allocate, so a large block goes back only after it has long been mostly unused. */
@@ -40,7 +40,9 @@ bool fifo_reserve(fifo *queue, size_t extra) {
             return true;
         }
     }
-    const size_t capacity = size_max(queue->end + extra, 2 * queue->capacity);
+    /* With room to spare, as even steady frames vary by a few bytes. */
+    const size_t wanted = queue->end + extra;
+    const size_t capacity = size_max(wanted + wanted / 2, FIRST_BYTES);
     uint8_t *grown = realloc(queue->bytes, capacity);
     if (grown == NULL) {
         return false;

@@ -11,7 +11,7 @@
 #include "lib/options.h"
 #include "lib/stream.h"
 
-enum { READ_BYTES = 64 << 10 };
+enum { READ_BYTES = 16 << 10 };
 
 struct server_link {
     stream *peer;
