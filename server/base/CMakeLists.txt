@@ -1,3 +1,3 @@
 collide_layer(base
-  SOURCES arena.c budget.c error.c list.c pool.c table.c
+  SOURCES arena.c budget.c error.c list.c pool.c sort.c table.c
   BELOW Threads::Threads m)

@@ -11,15 +11,25 @@ static size_t slot_for(const table *map, uint64_t key) {
     return i;
 }
 
+static size_t capacity_for(size_t count) {
+    size_t capacity = 16;
+    while (capacity < 2 * count) {
+        capacity *= 2;
+    }
+    return capacity;
+}
+
+bool table_reserve_in(table *map, arena *memory, size_t count) {
+    *map = (table){.capacity = capacity_for(count)};
+    map->slots = ARENA_ZEROED(memory, table_slot, map->capacity);
+    return map->slots != NULL;
+}
+
 bool table_reserve(table *map, size_t extra) {
-    const size_t wanted = 2 * (map->count + extra);
-    if (wanted <= map->capacity) {
+    if (2 * (map->count + extra) <= map->capacity) {
         return true;
     }
-    table grown = {.account = map->account, .count = map->count, .capacity = 16};
-    while (grown.capacity < wanted) {
-        grown.capacity *= 2;
-    }
+    table grown = {map->account, NULL, map->count, capacity_for(map->count + extra)};
     grown.slots = budget_alloc_zeroed(map->account, grown.capacity, sizeof(table_slot));
     if (grown.slots == NULL) {
         return false;

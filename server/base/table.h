@@ -4,7 +4,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#include "base/budget.h"
+#include "base/arena.h"
 
 #define TABLE_MISSING UINT32_MAX
 
@@ -41,6 +41,9 @@ static inline uint32_t table_get(const table *map, uint64_t key) {
 
 /* Makes room for `extra` more keys; false if memory ran out. */
 bool table_reserve(table *map, size_t extra);
+
+/* Makes an empty table with room for `count` keys in an arena. It cannot grow, and is not freed. */
+bool table_reserve_in(table *map, arena *memory, size_t count);
 
 /* Adds or replaces. Room for a new key must have been reserved. */
 void table_put(table *map, uint64_t key, uint32_t value);
