@@ -1,0 +1,125 @@
+/* A hierarchy of boxes, eight to a node, so that one wide test covers all of a node's children.
+ * Meshes, compounds and the broadphase share the node and the searches. Node 0 is the root. */
+#pragma once
+#include <stdint.h>
+
+#include "base/arena.h"
+#include "base/dispatch.h"
+#include "geometry/bounds.h"
+
+enum { BVH_WIDTH = 8, BVH_MAX_DEPTH = 36, BVH_STACK = BVH_MAX_DEPTH * (BVH_WIDTH - 1) + 1 };
+
+/* A node's number, or a leaf: a run of one to eight items. */
+typedef uint32_t bvh_ref;
+
+/* Unused lanes hold empty boxes. Only a tree that changes keeps `parent` and `height`. */
+typedef struct {
+    _Alignas(64) float min[3][BVH_WIDTH];
+    float max[3][BVH_WIDTH];
+    bvh_ref children[BVH_WIDTH];
+    uint32_t count, parent, height;
+} bvh_node;
+
+static inline bvh_ref bvh_leaf(uint32_t first, uint32_t count) {
+    return UINT32_C(1) << 31 | first << 3 | (count - 1);
+}
+
+static inline bool bvh_is_leaf(bvh_ref ref) {
+    return ref >> 31;
+}
+
+static inline uint32_t bvh_leaf_first(bvh_ref leaf) {
+    return leaf << 1 >> 4;
+}
+
+static inline uint32_t bvh_leaf_count(bvh_ref leaf) {
+    return (leaf & 7) + 1;
+}
+
+static inline aabb bvh_child_box(const bvh_node *node, uint32_t lane) {
+    return (aabb){{{node->min[0][lane], node->min[1][lane], node->min[2][lane]}},
+                  {{node->max[0][lane], node->max[1][lane], node->max[2][lane]}}};
+}
+
+static inline void bvh_set_child_box(bvh_node *node, uint32_t lane, const aabb *box) {
+    for (int k = 0; k < 3; k++) {
+        node->min[k][lane] = box->min.raw[k];
+        node->max[k][lane] = box->max.raw[k];
+    }
+}
+
+#define AABB_EMPTY ((aabb){{{INFINITY, INFINITY, INFINITY}}, {{-INFINITY, -INFINITY, -INFINITY}}})
+
+static inline void bvh_clear_node(bvh_node *node) {
+    *node = (bvh_node){.count = 0};
+    for (uint32_t lane = 0; lane < BVH_WIDTH; lane++) {
+        bvh_set_child_box(node, lane, &AABB_EMPTY);
+    }
+}
+
+/* An item to be indexed. The builder reorders these so that every leaf is a run of them. */
+typedef struct {
+    _Alignas(16) vec3s min;
+    float unused;
+    vec3s max;
+    uint32_t number;
+} bvh_item;
+
+/* Free the nodes with `budget_free`. NULL if memory ran out. */
+bvh_node *bvh_build(bvh_item *items, uint32_t count, uint32_t leaf_size, budget *account);
+
+typedef struct {
+    bvh_ref ref;
+    float bound;
+} bvh_entry;
+
+/* A search in progress. It yields leaves roughly nearest first, and its limit may shrink. */
+typedef struct {
+    const bvh_node *nodes;
+    int size;
+    float least_skipped; /* The squared gap to the nearest box that `bvh_next_near` left out. */
+    bvh_entry stack[BVH_STACK];
+} bvh_cursor;
+
+static inline void bvh_start(bvh_cursor *cursor, const bvh_node *nodes, bvh_ref root) {
+    cursor->nodes = nodes;
+    cursor->size = 1;
+    cursor->least_skipped = INFINITY;
+    cursor->stack[0] = (bvh_entry){root, 0};
+}
+
+/* A box that slides along a line. With no size, it is a ray. */
+typedef struct {
+    float enter_origin[3], leave_origin[3], inverse[3];
+    uint32_t enter_plane[3]; /* The offset in floats of the side of a box that it meets first. */
+} bvh_beam;
+
+static inline bvh_beam bvh_beam_of(const bounds *start, dvec3 travel) {
+    const aabb box = aabb_around(start);
+    bvh_beam beam;
+    for (uint32_t k = 0; k < 3; k++) {
+        const bool back = travel.raw[k] < 0;
+        const float speed = (float)real_max(fabs(travel.raw[k]), 1e-30);
+        beam.inverse[k] = (back ? -1.0f : 1.0f) / speed;
+        beam.enter_origin[k] = back ? box.min.raw[k] : box.max.raw[k];
+        beam.leave_origin[k] = back ? box.max.raw[k] : box.min.raw[k];
+        beam.enter_plane[k] = BVH_WIDTH * (k + (back ? 3 : 0));
+    }
+    return beam;
+}
+
+/* The next leaf whose box is within `reach` of `box`. */
+WIDE_DECLARE(bool, bvh_next_near,
+             (bvh_cursor * cursor, const aabb *box, float reach, bvh_ref *leaf));
+#define bvh_next_near(...) WIDE_CALL(bvh_next_near, __VA_ARGS__)
+
+/* The next leaf whose box the beam meets within `limit` lengths of its travel. */
+WIDE_DECLARE(bool, bvh_next_along,
+             (bvh_cursor * cursor, const bvh_beam *beam, float limit, bvh_ref *leaf));
+#define bvh_next_along(...) WIDE_CALL(bvh_next_along, __VA_ARGS__)
+
+/* Up to `capacity` more leaves whose boxes overlap `box`, in no order. The capacity is 8 or more,
+ * and 0 means that there are no more. */
+WIDE_DECLARE(uint32_t, bvh_overlaps,
+             (bvh_cursor * cursor, const aabb *box, bvh_ref *leaves, uint32_t capacity));
+#define bvh_overlaps(...) WIDE_CALL(bvh_overlaps, __VA_ARGS__)

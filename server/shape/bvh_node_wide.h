@@ -1,0 +1,59 @@
+/* Wide tests of one node's children, for the files that search hierarchies. */
+#pragma once
+#include "base/wide.h"
+#include "shape/bvh.h"
+
+/* Covers the rounding of a few float operations. */
+#define BVH_ROUNDING 1.000001f
+
+ALWAYS_INLINE uint32_t bvh_lanes(const bvh_node *node) {
+    return (1u << node->count) - 1;
+}
+
+ALWAYS_INLINE uint32_t lowest_lane(uint32_t mask) {
+    return (uint32_t)__builtin_ctz(mask);
+}
+
+/* The gap on each axis from a box to each child; negative where they overlap. */
+ALWAYS_INLINE wide3 bvh_axis_gaps(const bvh_node *node, wide3 low, wide3 high) {
+    return wide3_max(wide3_sub(wide3_load(node->min), high), wide3_sub(low, wide3_load(node->max)));
+}
+
+ALWAYS_INLINE f32x8 bvh_plane_times(const bvh_node *node, uint32_t plane, float origin,
+                                    float inverse) {
+    const float *planes = (const float *)node;
+    return wide_mul(wide_sub(wide_load(planes + plane), wide_splat(origin)), wide_splat(inverse));
+}
+
+/* The children that the beam meets within `limit`, and when it enters each. */
+ALWAYS_INLINE uint32_t bvh_children_along(const bvh_node *node, const bvh_beam *beam, float limit,
+                                          f32x8 *enter) {
+    f32x8 leave = wide_splat(limit);
+    *enter = wide_splat(0);
+#pragma GCC unroll 3
+    for (uint32_t k = 0; k < 3; k++) {
+        const uint32_t front = beam->enter_plane[k];
+        const uint32_t back = BVH_WIDTH * (2 * k + 3) - front;
+        *enter =
+            wide_max(bvh_plane_times(node, front, beam->enter_origin[k], beam->inverse[k]), *enter);
+        leave =
+            wide_min(bvh_plane_times(node, back, beam->leave_origin[k], beam->inverse[k]), leave);
+    }
+    return wide_mask_le(*enter, wide_mul(leave, wide_splat(BVH_ROUNDING)));
+}
+
+/* Pushes the children in `mask` so that the one with the least bound comes off first. */
+ALWAYS_INLINE int bvh_push_in_order(bvh_entry *stack, int size, const bvh_node *node, uint32_t mask,
+                                    f32x8 bounds_of_lanes) {
+    float lanes[BVH_WIDTH];
+    wide_store(lanes, bounds_of_lanes);
+    for (const int base = size; mask != 0; mask &= mask - 1) {
+        const bvh_entry entry = {node->children[lowest_lane(mask)], lanes[lowest_lane(mask)]};
+        int at = size++;
+        for (; at > base && stack[at - 1].bound < entry.bound; at--) {
+            stack[at] = stack[at - 1];
+        }
+        stack[at] = entry;
+    }
+    return size;
+}

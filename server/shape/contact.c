@@ -1,0 +1,264 @@
+#include "shape/contact.h"
+
+#include "base/macros.h"
+#include "shape/depth.h"
+#include "shape/seam.h"
+
+#define NO_PIECE UINT32_MAX
+
+typedef struct {
+    part_search search;
+    const shape *a, *b;
+    const pose *b_in_a;
+    double reach;
+    contact_cache before, *cache;
+    workspace *work;
+    contact *deepest;
+    contact_regions *regions;
+} shape_query;
+
+typedef struct {
+    piece_search search;
+    findings found;
+    double reach; /* Between surfaces. */
+    bool every_region;
+    piece_pair visited; /* The tracked pieces, once they have been measured. */
+    feature_cache features, best_features;
+} part_query;
+
+static bool is_tracked(const shape_query *query, const part_pair *pair) {
+    const part *of_a = pair->swapped ? pair->b : pair->a;
+    const part *of_b = pair->swapped ? pair->a : pair->b;
+    return query->before.tracking && of_a == &query->a->parts[query->before.part_a] &&
+           of_b == &query->b->parts[query->before.part_b];
+}
+
+static void track(const shape_query *query, const part_pair *pair, piece_pair pieces,
+                  const feature_cache *features) {
+    *query->cache =
+        (contact_cache){*features,
+                        (uint32_t)((pair->swapped ? pair->b : pair->a) - query->a->parts),
+                        (uint32_t)((pair->swapped ? pair->a : pair->b) - query->b->parts),
+                        pieces.a,
+                        pieces.b,
+                        true};
+}
+
+static bool behind_a_region(const findings *found, uint32_t piece_a, uint32_t piece_b) {
+    for (int i = 0; i < found->regions.count; i++) {
+        if (seam_is_behind(found->pair, piece_a, piece_b, &found->regions.items[i])) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static void note_contact(part_query *query, const contact *touch, const feature_cache *features) {
+    if (touch->near.distance < query->found.deepest.near.distance) {
+        query->found.deepest = *touch;
+        query->best_features = *features;
+        if (!query->every_region) {
+            query->reach = real_min(query->reach, touch->near.distance);
+            query->search.reach = real_max(query->reach + touch->part_b->piece.radius, 0);
+        }
+    }
+}
+
+/* Most often a convex piece that crosses a mesh has a corner in the middle of one triangle. */
+static bool dips_into_face(part_query *query, const convex *triangle, contact *touch,
+                           feature_cache *features) {
+    const part_pair *pair = query->found.pair;
+    if (pair->b->mesh != NULL ||
+        !convex_face_depth(triangle, &pair->b->piece, &pair->b_in_a, features, &touch->near)) {
+        return false;
+    }
+    note_contact(query, touch, features);
+    regions_add(&query->found.regions, touch);
+    return true;
+}
+
+static void measure_pieces(part_query *query, uint32_t piece_a, uint32_t piece_b,
+                           feature_cache features) {
+    findings *found = &query->found;
+    const part_pair *pair = found->pair;
+    piece_storage storage[2];
+    const convex *a = part_piece(pair->a, piece_a, &storage[0]);
+    const convex *b = part_piece(pair->b, piece_b, &storage[1]);
+    contact touch = {.part_a = pair->a, .part_b = pair->b, .piece_a = piece_a, .piece_b = piece_b};
+    const bool overlapped = features.state == CACHE_OVERLAP;
+    if (overlapped && dips_into_face(query, a, &touch, &features)) {
+        return;
+    }
+    bool cores_meet = false;
+    if (!convex_gap(a, b, &pair->b_in_a, query->reach, &features, found->work, &touch.near,
+                    &cores_meet)) {
+        query->search.least_skipped =
+            real_min(query->search.least_skipped, touch.near.distance + b->radius);
+    } else if (!cores_meet) {
+        note_contact(query, &touch, &features);
+        if (query->every_region && !seam_is_ghost(pair, &touch)) {
+            regions_add(&found->regions, &touch);
+        }
+    } else if (overlapped || !dips_into_face(query, a, &touch, &features)) {
+        if (LIST_RESERVE_IN(found->work->scratch, &found->crossing, 1)) {
+            LIST_PUSH(&found->crossing, (piece_pair){piece_a, piece_b});
+        } else {
+            found->work->out_of_memory = true;
+        }
+        if (!query->every_region) {
+            query->reach = -b->radius;
+            query->search.reach = 0;
+        }
+    }
+}
+
+static bool visit_pieces(piece_search *search, uint32_t piece_a, uint32_t piece_b) {
+    part_query *query = CONTAINER_OF(search, part_query, search);
+    const bool measured = piece_a == query->visited.a && piece_b == query->visited.b;
+    if (!measured &&
+        (query->found.pair->b->mesh != NULL || !behind_a_region(&query->found, piece_a, piece_b))) {
+        measure_pieces(query, piece_a, piece_b, query->features);
+    }
+    return !query->found.work->out_of_memory;
+}
+
+static void search_mesh(const shape_query *outer, const part_pair *pair, part_query *query) {
+    if (is_tracked(outer, pair)) {
+        query->visited = (piece_pair){outer->before.piece_a, outer->before.piece_b};
+        measure_pieces(query, query->visited.a, query->visited.b, outer->before.features);
+        /* A neighbouring triangle is closest to much the same side of the other piece. */
+        query->features.b = outer->before.features.b;
+    }
+    search_pieces_near(pair, &query->search);
+    if (depth_resolve(&query->found)) {
+        query->best_features = (feature_cache){.state = CACHE_OVERLAP};
+    }
+}
+
+static bool visit_parts(part_search *search, const part_pair *pair) {
+    shape_query *outer = CONTAINER_OF(search, shape_query, search);
+    const double radius = pair->b->piece.radius;
+    part_query query;
+    query.search = (piece_search){real_max(search->reach + radius, 0), INFINITY, visit_pieces};
+    query.reach = search->reach;
+    query.every_region = outer->regions != NULL;
+    query.visited = (piece_pair){NO_PIECE, NO_PIECE};
+    query.features = query.best_features = (feature_cache){0};
+    findings *found = &query.found;
+    findings_start(found, pair, outer->work);
+    const arena_mark mark = arena_save(outer->work->scratch);
+    if (pair->a->mesh != NULL) {
+        search_mesh(outer, pair, &query);
+        search->least_skipped =
+            real_min(search->least_skipped, query.search.least_skipped - radius);
+    } else {
+        contact touch = {.part_a = pair->a, .part_b = pair->b};
+        query.best_features = is_tracked(outer, pair) ? outer->before.features : query.features;
+        if (convex_proximity(&pair->a->piece, &pair->b->piece, &pair->b_in_a, search->reach,
+                             &query.best_features, outer->work, &touch.near)) {
+            findings_add(found, &touch);
+        }
+        search->least_skipped = real_min(search->least_skipped, touch.near.distance);
+    }
+    arena_restore(outer->work->scratch, mark);
+
+    const contact *best = &found->deepest;
+    if (best->near.distance < outer->deepest->near.distance) {
+        *outer->deepest = part_pair_report(pair, outer->b_in_a, best);
+        track(outer, pair, (piece_pair){best->piece_a, best->piece_b}, &query.best_features);
+        search->reach =
+            query.every_region ? search->reach : real_min(search->reach, best->near.distance);
+    }
+    for (int i = 0; query.every_region && i < found->regions.count; i++) {
+        const contact region = part_pair_report(pair, outer->b_in_a, &found->regions.items[i]);
+        regions_add(outer->regions, &region);
+    }
+    return true;
+}
+
+/* How far the pieces of `touch` are apart along `normal`, in the first shape's frame. */
+static double gap_along(const contact *touch, const pose *b_in_a, dvec3 normal) {
+    const pose *at_a = &touch->part_a->at;
+    const pose at_b = pose_compose(b_in_a, &touch->part_b->at);
+    return dvec3_dot(normal, dvec3_sub(at_b.position, at_a->position)) -
+           piece_reach(touch->part_a, touch->piece_a,
+                       dmat3_apply_transposed(&at_a->rotation, normal)) -
+           piece_reach(touch->part_b, touch->piece_b,
+                       dvec3_negate(dmat3_apply_transposed(&at_b.rotation, normal)));
+}
+
+/* A box that has sunk into a platform also meets the platform's side, from within. */
+static void drop_hidden_regions(contact_regions *regions, const pose *b_in_a) {
+    for (int i = regions->count - 1; i >= 0; i--) {
+        for (int k = 0; k < regions->count; k++) {
+            const proximity *deeper = &regions->items[k].near;
+            if (deeper->distance < regions->items[i].near.distance &&
+                gap_along(&regions->items[i], b_in_a, deeper->normal) >=
+                    deeper->distance - SEAM_TOLERANCE) {
+                regions->items[i] = regions->items[--regions->count];
+                break;
+            }
+        }
+    }
+}
+
+bool shape_contact(const shape *a, const shape *b, const pose *b_in_a, double reach,
+                   contact_cache *cache, workspace *work, contact *deepest,
+                   contact_regions *regions) {
+    if (a->convex && a->plain && b->convex && b->plain && regions == NULL) {
+        *deepest = (contact){.part_a = a->parts, .part_b = b->parts};
+        return convex_proximity(&a->only_part.piece, &b->only_part.piece, b_in_a, reach,
+                                &cache->features, work, &deepest->near);
+    }
+    shape_query query = {
+        {reach, INFINITY, visit_parts}, a, b, b_in_a, reach, *cache, cache, work, deepest, regions};
+    deepest->near.distance = INFINITY;
+    if (regions != NULL) {
+        regions->count = 0;
+    }
+    search_parts_near(a, b, b_in_a, &query.search);
+    if (deepest->near.distance == INFINITY || deepest->near.distance > reach) {
+        deepest->near.distance = real_min(deepest->near.distance, query.search.least_skipped);
+        cache->tracking = false;
+        return false;
+    }
+    if (regions != NULL && regions->count == 0) {
+        regions_add(regions, deepest);
+    } else if (regions != NULL) {
+        drop_hidden_regions(regions, b_in_a);
+    }
+    return true;
+}
+
+typedef struct {
+    piece_search search;
+    shape_query *outer;
+    const part_pair *pair;
+} within_query;
+
+static bool pieces_stay_apart(piece_search *search, uint32_t piece_a, uint32_t piece_b) {
+    const within_query *query = CONTAINER_OF(search, within_query, search);
+    if (!pieces_within(query->pair, (piece_pair){piece_a, piece_b}, query->outer->reach,
+                       query->outer->work)) {
+        return true;
+    }
+    track(query->outer, query->pair, (piece_pair){piece_a, piece_b}, &(feature_cache){0});
+    return false;
+}
+
+static bool parts_stay_apart(part_search *search, const part_pair *pair) {
+    shape_query *outer = CONTAINER_OF(search, shape_query, search);
+    within_query query = {
+        {outer->reach + pair->b->piece.radius, INFINITY, pieces_stay_apart}, outer, pair};
+    return (!is_tracked(outer, pair) ||
+            pieces_stay_apart(&query.search, outer->before.piece_a, outer->before.piece_b)) &&
+           search_pieces_near(pair, &query.search) && !parts_nested(pair);
+}
+
+bool shape_within(const shape *a, const shape *b, const pose *b_in_a, double reach,
+                  contact_cache *cache, workspace *work) {
+    shape_query query = {
+        {reach, INFINITY, parts_stay_apart}, a, b, b_in_a, reach, *cache, cache, work, NULL, NULL};
+    cache->tracking = false;
+    return !search_parts_near(a, b, b_in_a, &query.search);
+}

@@ -1,0 +1,35 @@
+/* The shortest translation out of something concave. It finds an offset at which b is clear, then
+ * slides b back toward where it was until it can get no nearer. b stays clear all the while, so the
+ * answer always parts the two, and its normals come from gaps, where seams play no part. */
+#pragma once
+#include "shape/sweep.h"
+
+/* What b must get clear of. Embed it in whatever the functions need. */
+typedef struct obstacle {
+    bool (*blocks)(struct obstacle *self, dvec3 offset, double skin);
+    bool (*cast)(struct obstacle *self, dvec3 offset, dvec3 travel, double skin,
+                 timed_contact *hit);
+    double range; /* Set by the search: it looks at no longer offsets for now. */
+} obstacle;
+
+enum { MAX_GUESSES = 40 };
+
+typedef struct {
+    dvec3 directions[MAX_GUESSES];
+    int count;
+    int trusted; /* That many of the first are followed even where others have led. */
+} escape_guesses;
+
+/* Ignores a unit direction that is much like one it has, or one too many. */
+void escape_guess(escape_guesses *guesses, dvec3 direction);
+
+typedef struct {
+    contact way;       /* The translation, as a normal and a depth. */
+    contact planes[3]; /* The surfaces that b then rests against, each with its own depth. */
+    int plane_count;
+} escape_route;
+
+/* The answer is no shorter than `least`, and any offset of length `most` is clear. There must be a
+ * guess. False if the obstacle does not touch b after all. */
+bool escape_find(obstacle *from, const escape_guesses *guesses, double least, double most,
+                 escape_route *best);

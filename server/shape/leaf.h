@@ -1,0 +1,60 @@
+/* Tests of a mesh leaf's triangles, all at once and in floats. They never miss a triangle, but may
+ * pass one that the exact kernels then turn down. Each returns a bit for each that passed. */
+#pragma once
+#include "geometry/ray.h"
+#include "shape/part.h"
+
+/* A box at any angle, which stands for whatever the triangles are tested against. */
+typedef struct {
+    vec3s centre;  /* Among the mesh's own vertices. */
+    vec3s axes[3]; /* From there, dot products with these are coordinates in the box. */
+    vec3s half;
+} leaf_probe;
+
+/* `box` is in a frame that stands at `frame` in the mesh's part. */
+static inline leaf_probe leaf_probe_of(const part *host, const pose *frame, const bounds *box) {
+    const dvec3 centre = pose_apply(frame, box->centre);
+    const mesh_stretch *stretch = host->stretch;
+    const dvec3 stored = stretch == NULL ? centre : dmat3_apply(&stretch->inverse, centre);
+    leaf_probe probe = {.centre = dvec3_narrow(stored)};
+    const dvec3 rounding = dvec3_sub(stored, dvec3_from_floats(probe.centre.raw));
+    for (int k = 0; k < 3; k++) {
+        const dvec3 own = frame->rotation.column[k];
+        const dvec3 axis = stretch == NULL ? own : dmat3_apply_transposed(&stretch->map, own);
+        probe.axes[k] = dvec3_narrow(axis);
+        probe.half.raw[k] = (float)(box->half.raw[k] + fabs(dvec3_dot(axis, rounding)));
+    }
+    return probe;
+}
+
+/* Those within `reach` of the probe. `gaps` receives a lower bound for every triangle. */
+WIDE_DECLARE(uint32_t, leaf_near,
+             (const mesh *triangles, bvh_ref leaf, const leaf_probe *probe, float reach,
+              float gaps[BVH_WIDTH]));
+#define leaf_near(...) WIDE_CALL(leaf_near, __VA_ARGS__)
+
+/* Those that come within `reach` as the probe slides by `limit` times `travel`, which is along its
+ * own axes. `times` receives a lower bound on when. */
+WIDE_DECLARE(uint32_t, leaf_along,
+             (const mesh *triangles, bvh_ref leaf, const leaf_probe *probe, vec3s travel,
+              float reach, float limit, float times[BVH_WIDTH]));
+#define leaf_along(...) WIDE_CALL(leaf_along, __VA_ARGS__)
+
+typedef struct {
+    bvh_beam beam;
+    vec3s origin, direction; /* The direction has no component above 1. */
+    float rounding;          /* Of the origin. */
+} leaf_ray;
+
+static inline leaf_ray leaf_ray_of(const ray *line) {
+    return (leaf_ray){
+        bvh_beam_of(&(bounds){.centre = line->origin}, line->direction), dvec3_narrow(line->origin),
+        dvec3_narrow(dvec3_scale(line->direction, 1 / dvec3_largest(line->direction))),
+        (float)(dvec3_largest(line->origin) * 4e-7)};
+}
+
+/* Goes on to the next leaf with triangles that the ray's line crosses; 0 when there is none. */
+WIDE_DECLARE(uint32_t, leaf_next_crossed,
+             (const mesh *triangles, bvh_cursor *cursor, const leaf_ray *line, float limit,
+              bvh_ref *leaf));
+#define leaf_next_crossed(...) WIDE_CALL(leaf_next_crossed, __VA_ARGS__)

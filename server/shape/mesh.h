@@ -1,0 +1,35 @@
+/* Triangles in a hierarchy. They are stored in the order of its leaves, over welded vertices. */
+#pragma once
+#include "base/error.h"
+#include "shape/bvh.h"
+#include "shape/spec.h"
+
+typedef struct {
+    bvh_node *nodes;
+    vec3s *vertices;
+    uint32_t (*corners)[3];
+    uint32_t *uploaded;  /* Each triangle's number in what the client sent. */
+    uint32_t *materials; /* By element, or NULL. */
+    uint32_t *islands;   /* One vertex of each connected set of triangles. */
+    uint32_t vertex_count, triangle_count, island_count;
+    uint32_t uploaded_count; /* With the triangles that had no area, and were left out. */
+    uint32_t element_shift;  /* 1 for a heightfield, whose element is a cell of two triangles. */
+    bool solid;
+    bool oriented; /* For a solid: the triangles around each edge wind opposite ways. */
+    bounds box;
+} mesh;
+
+/* `materials` are read by element. On failure, `built` is left for `mesh_free`. */
+status mesh_build(const mesh_spec *spec, uint32_t element_shift, budget *account, arena *scratch,
+                  mesh *built, error *err);
+void mesh_free(mesh *triangles);
+size_t mesh_bytes(const mesh *triangles);
+
+/* The triangles in their uploaded order, in `memory`. False if that ran out. */
+bool mesh_describe(const mesh *triangles, arena *memory, mesh_spec *spec);
+
+static inline void mesh_corners(const mesh *triangles, uint32_t index, dvec3 corners[3]) {
+    for (int k = 0; k < 3; k++) {
+        corners[k] = dvec3_from_floats(triangles->vertices[triangles->corners[index][k]].raw);
+    }
+}

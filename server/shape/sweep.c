@@ -1,0 +1,170 @@
+#include "shape/sweep.h"
+
+#include "base/macros.h"
+#include "shape/seam.h"
+
+/* A cast that starts this near the surface is touching it, neither apart nor overlapping. */
+#define TOUCHING 1e-4
+
+/* How much deeper than it started a touching cast must go to have run into something. */
+#define PRESSING 3e-5
+
+typedef struct {
+    piece_sweep pieces;
+    sweep *search;
+    const part_pair *pair;
+    const motion *move;
+    bool found;
+} part_sweeper;
+
+static void sweep_pieces(piece_sweep *pieces, uint32_t piece_a, uint32_t piece_b, double from,
+                         double until) {
+    part_sweeper *sweeper = CONTAINER_OF(pieces, part_sweeper, pieces);
+    sweep *search = sweeper->search;
+    const part_pair *pair = sweeper->pair;
+    if (search->follows != NULL && !search->follows(search, pair, piece_a)) {
+        return;
+    }
+    piece_storage storage[2];
+    feature_cache features = search->features;
+    touch_time touch;
+    if (!convex_first_touch(part_piece(pair->a, piece_a, &storage[0]),
+                            part_piece(pair->b, piece_b, &storage[1]), sweeper->move,
+                            search->target, from, until, &features, search->work, &touch)) {
+        return;
+    }
+    if (search->found && touch.time == search->first.time &&
+        touch.near.distance >= search->first.touch.near.distance) {
+        return;
+    }
+    timed_contact hit = {touch.time, {touch.near, pair->a, pair->b, piece_a, piece_b}};
+    if (search->accepts != NULL) {
+        const part_pair then = {pair->a, pair->b, motion_pose(sweeper->move, hit.time),
+                                pair->swapped};
+        if (!search->accepts(search, &then, &hit)) {
+            return;
+        }
+    }
+    search->first = hit;
+    search->found = sweeper->found = true;
+    search->until = pieces->until = hit.time;
+}
+
+bool sweep_parts(sweep *search, const part_pair *pair, const motion *move) {
+    const double reach = real_max(search->target + pair->b->piece.radius, 0) + ADVANCE_TOLERANCE;
+    part_sweeper sweeper = {
+        {reach, search->from, search->until, sweep_pieces}, search, pair, move, false};
+    search_pieces_along(pair, move, &sweeper.pieces);
+    return sweeper.found;
+}
+
+typedef struct {
+    part_sweep parts;
+    sweep *search;
+    part_pair first; /* That of the first touch. */
+} shape_sweeper;
+
+static void visit_parts(part_sweep *parts, const part_pair *pair, const motion *move) {
+    shape_sweeper *sweeper = CONTAINER_OF(parts, shape_sweeper, parts);
+    if (sweep_parts(sweeper->search, pair, move)) {
+        sweeper->first = *pair;
+        parts->until = sweeper->search->until;
+    }
+}
+
+bool sweep_shapes(sweep *search, const shape *a, const shape *b, const motion *move) {
+    shape_sweeper sweeper = {{search->target + ADVANCE_TOLERANCE, search->until, visit_parts},
+                             .search = search};
+    search_parts_along(a, b, move, &sweeper.parts);
+    if (search->found && (sweeper.first.swapped || sweeper.first.a->placed)) {
+        const pose then = motion_pose(move, search->first.time);
+        search->first.touch = part_pair_report(&sweeper.first, &then, &search->first.touch);
+    }
+    return search->found;
+}
+
+/* Pieces that are met together are told apart only to within the tolerance, which can let a seam
+ * tilt the normal. The closest point at that moment has the true one. */
+static void settle(const shape *a, const shape *b, const motion *move, workspace *work,
+                   timed_contact *hit) {
+    const contact *touch = &hit->touch;
+    const bool on_face = a->plain && !a->convex && b->convex && touch->near.distance > 0 &&
+                         hit->time > 0 &&
+                         seam_is_face_normal(touch->part_a, touch->piece_a, touch->near.normal);
+    if (on_face || (a->convex && b->convex)) {
+        return;
+    }
+    const pose then = motion_pose(move, hit->time);
+    contact closest;
+    if (shape_contact(a, b, &then, real_max(touch->near.distance, 0) + ADVANCE_TOLERANCE,
+                      &(contact_cache){0}, work, &closest, NULL)) {
+        hit->touch = closest;
+    }
+}
+
+static bool starts_within(const shape *a, const shape *b, const motion *move, double distance,
+                          workspace *work, timed_contact *first) {
+    const pose start = motion_pose(move, 0);
+    first->time = 0;
+    return shape_contact(a, b, &start, distance, &(contact_cache){0}, work, &first->touch, NULL);
+}
+
+bool shape_first_touch(const shape *a, const shape *b, const motion *move, double distance,
+                       const contact_cache *cache, workspace *work, timed_contact *first) {
+    /* What starts inside a solid need not meet its surface. */
+    if ((a->solid_mesh || b->solid_mesh) && starts_within(a, b, move, distance, work, first)) {
+        return true;
+    }
+    sweep search = {.target = distance, .until = 1, .work = work};
+    if (a->convex && b->convex) {
+        search.features = cache->features;
+    }
+    if (!sweep_shapes(&search, a, b, move)) {
+        return false;
+    }
+    *first = search.first;
+    settle(a, b, move, work, first);
+    return true;
+}
+
+/* Slides along what it touches, and stops where it goes deeper. */
+static bool cast_from_touching(const shape *a, const shape *b, const motion *move, double until,
+                               workspace *work, timed_contact *first) {
+    const double level = real_min(first->touch.near.distance, 0);
+    sweep search = {.target = level - PRESSING, .until = 1, .work = work};
+    if (!sweep_shapes(&search, a, b, move)) {
+        return false;
+    }
+    *first = search.first;
+    proximity *near = &first->touch.near;
+    const motion_state then = motion_state_at(move, first->time);
+    const dvec3 arm = dvec3_sub(near->point, then.at.position);
+    const double closing =
+        -dvec3_dot(near->normal, dvec3_add(then.velocity, dvec3_cross(then.spin, arm)));
+    if (closing > 0) {
+        first->time = real_max(first->time - (level - near->distance) / closing, 0);
+        near->distance = level;
+    }
+    return first->time <= until;
+}
+
+bool shape_cast(const shape *a, const shape *b, const motion *move, double until, workspace *work,
+                timed_contact *first) {
+    if ((a->solid_mesh || b->solid_mesh) && starts_within(a, b, move, -TOUCHING, work, first)) {
+        return true;
+    }
+    sweep search = {.until = until, .work = work};
+    if (!sweep_shapes(&search, a, b, move)) {
+        return false;
+    }
+    /* Only a hit can make the start matter, and most starts are clear, which is quick to see. */
+    const pose start = motion_pose(move, 0);
+    if (shape_within(a, b, &start, TOUCHING, &(contact_cache){0}, work) &&
+        starts_within(a, b, move, TOUCHING, work, first)) {
+        return first->touch.near.distance < -TOUCHING ||
+               cast_from_touching(a, b, move, until, work, first);
+    }
+    *first = search.first;
+    settle(a, b, move, work, first);
+    return true;
+}
