@@ -1,0 +1,190 @@
+#include "world/broadphase.h"
+
+#include "base/macros.h"
+#include "world/pairs.h"
+
+enum { BODIES_PER_CHUNK = 64, LEAVES_AT_ONCE = 64 };
+
+/* More room means fewer searches, but more pairs to watch. */
+#define TICKS_OF_ROOM 12
+#define ROOM_IN_SIZES 2.0
+
+static double contact_room(const world *space) {
+    return begin_distance(space) / 2 + THRESHOLD_SLACK;
+}
+
+/* A spin may end a little off the body's new rotation. */
+static bounds bounds_of_route(const body *of, const path *route) {
+    const bounds on_route = path_bounds(route, &of->shape->box, of->shape->extent);
+    if (dvec3_norm2(route->spin) == 0) {
+        return on_route;
+    }
+    const bounds at_end = path_bounds(&(path){.start = of->at}, &of->shape->box, of->shape->extent);
+    return bounds_union(&on_route, &at_end);
+}
+
+static bounds bounds_of_any_turn(const body *of, const path *route) {
+    return (bounds){dvec3_step(route->start.position, route->travel, 0.5),
+                    dvec3_step(dvec3_splat(of->shape->extent), dvec3_abs(route->travel), 0.5)};
+}
+
+void broadphase_fit(const world *space, body *of, const path *route, dvec3 travel, double turn) {
+    const bounds any_turn = bounds_of_any_turn(of, route);
+    const bounds turning =
+        bounds_grown(bounds_of_route(of, route), 4 * TICKS_OF_ROOM * turn * of->shape->swing);
+    bounds box = bounds_grown(bounds_intersection(&turning, &any_turn), contact_room(space));
+    const double speed = dvec3_norm(travel);
+    const double most_room = ROOM_IN_SIZES * of->shape->size;
+    of->fat_fits = speed <= most_room;
+    if (of->fat_fits && speed > 0) {
+        const dvec3 ahead = dvec3_scale(travel, real_min(TICKS_OF_ROOM, most_room / speed));
+        box.centre = dvec3_step(box.centre, ahead, 0.5);
+        box.half = dvec3_step(box.half, dvec3_abs(ahead), 0.5);
+    }
+    const bool rests = of->motion == MOTION_STATIC && speed == 0;
+    box = bounds_grown(box, rests ? 0 : real_min(2 * speed + 0.05 * of->shape->size, most_room));
+    of->fat = aabb_around(&box);
+}
+
+static bool holds(const aabb *fat, bounds box, double room) {
+    const dvec3 half = dvec3_add(box.half, dvec3_splat(room));
+    const dvec3 low = dvec3_sub(box.centre, half);
+    const dvec3 high = dvec3_add(box.centre, half);
+    return (fat->min.x <= low.x) & (fat->min.y <= low.y) & (fat->min.z <= low.z) &
+           (high.x <= fat->max.x) & (high.y <= fat->max.y) & (high.z <= fat->max.z);
+}
+
+bool broadphase_refit(const world *space, body *of, const path *route, dvec3 travel, double turn) {
+    const double room = contact_room(space);
+    if (of->fat_fits && (holds(&of->fat, bounds_of_any_turn(of, route), room) ||
+                         holds(&of->fat, bounds_of_route(of, route), room))) {
+        return false;
+    }
+    broadphase_fit(space, of, route, travel, turn);
+    return true;
+}
+
+void broadphase_enter(world *space, uint32_t index) {
+    body *entering = &space->bodies.items[index];
+    if (entering->in_tree) {
+        box_tree_move(tree_for(space, entering), index, &entering->fat);
+    } else {
+        box_tree_insert(tree_for(space, entering), index, &entering->fat);
+    }
+    entering->in_tree = true;
+    if (!entering->unpaired) {
+        entering->unpaired = true;
+        LIST_PUSH(&space->unpaired, index);
+    }
+}
+
+typedef struct {
+    world *space;
+    size_t room; /* For new pairs. */
+    _Atomic size_t found;
+} pairing_job;
+
+static bool is_new_pair(const world *space, uint32_t index, uint32_t other_index) {
+    const body *other = &space->bodies.items[other_index];
+    /* Of two that both search, the lower reports the pair. */
+    return table_get(&space->pair_of_key, pair_key(index, other_index)) == TABLE_MISSING &&
+           (!other->unpaired || index < other_index) &&
+           bodies_are_tested(&space->bodies.items[index], other);
+}
+
+static void search_tree(const world *space, const box_tree *tree, uint32_t index, tick_lane *lane) {
+    bvh_cursor cursor;
+    box_tree_search(tree, &cursor);
+    bvh_ref leaves[LEAVES_AT_ONCE];
+    for (uint32_t count; (count = bvh_overlaps(&cursor, &space->bodies.items[index].fat, leaves,
+                                               LEAVES_AT_ONCE)) > 0;) {
+        if (!LIST_RESERVE_IN(&lane->memory, &lane->found, count)) {
+            lane->work.out_of_memory = true;
+            return;
+        }
+        for (uint32_t i = 0; i < count; i++) {
+            const uint32_t other = bvh_leaf_first(leaves[i]);
+            if (other != index && is_new_pair(space, index, other)) {
+                LIST_PUSH(&lane->found, pair_key(index, other));
+            }
+        }
+    }
+}
+
+static void search_bodies(void *context, worker *self, size_t begin, size_t end) {
+    pairing_job *job = context;
+    const world *space = job->space;
+    tick_lane *lane = &space->lanes.items[self->index];
+    size_t counted = lane->found.count;
+    for (size_t i = begin; i < end && job->found <= job->room; i++) {
+        const uint32_t index = space->unpaired.items[i];
+        search_tree(space, &space->trees[0], index, lane);
+        if (space->bodies.items[index].motion != MOTION_STATIC) {
+            search_tree(space, &space->trees[1], index, lane);
+        }
+        if (i + 1 == end || lane->found.count > counted + 1024) {
+            job->found += lane->found.count - counted;
+            counted = lane->found.count;
+        }
+    }
+}
+
+/* After an overflow the list may name bodies that have gone since, or one slot twice. */
+static void tidy_unpaired(world *space) {
+    size_t kept = 0;
+    for (size_t i = 0; i < space->unpaired.count; i++) {
+        body *listed = &space->bodies.items[space->unpaired.items[i]];
+        space->unpaired.items[kept] = space->unpaired.items[i];
+        kept += listed->unpaired;
+        listed->unpaired = false;
+    }
+    space->unpaired.count = kept;
+    for (size_t i = 0; i < kept; i++) {
+        space->bodies.items[space->unpaired.items[i]].unpaired = true;
+    }
+}
+
+/* Pairs are retired only when a tick looks at them, so some may be taking up room in vain. */
+static void retire_distant_pairs(world *space) {
+    for (uint32_t i = 0; i < space->gates.count; i++) {
+        const uint32_t *both = space->gates.items[i].bodies;
+        if (both[0] != NO_INDEX && !space->pairs.items[i].touching &&
+            !aabb_overlap(&space->bodies.items[both[0]].fat, &space->bodies.items[both[1]].fat)) {
+            pairs_remove(space, i);
+        }
+    }
+}
+
+status broadphase_find_pairs(world *space, worker *self, error *err) {
+    if (space->behind) {
+        tidy_unpaired(space);
+    }
+    pairing_job job = {space, space->limits.pairs, 0};
+    worker_for(self, space->unpaired.count, BODIES_PER_CHUNK, search_bodies, &job);
+    if (job.found + space->pair_of_key.count > job.room) {
+        retire_distant_pairs(space);
+    }
+    if (job.found + space->pair_of_key.count > job.room) {
+        return error_set(err, STATUS_LIMIT_EXCEEDED,
+                         "more than the limit of %zu pairs of bodies are near each other",
+                         space->limits.pairs);
+    }
+    bool fits = pairs_reserve(space, job.found);
+    for (size_t i = 0; i < space->lanes.count; i++) {
+        fits &= !space->lanes.items[i].work.out_of_memory;
+    }
+    if (!fits) {
+        return error_no_memory(err, "the pairs of bodies that are near each other");
+    }
+    for (const tick_lane *lane = space->lanes.items; lane < space->lanes.items + space->lanes.count;
+         lane++) {
+        for (size_t i = 0; i < lane->found.count; i++) {
+            pairs_add(space, lane->found.items[i]);
+        }
+    }
+    for (size_t i = 0; i < space->unpaired.count; i++) {
+        space->bodies.items[space->unpaired.items[i]].unpaired = false;
+    }
+    space->unpaired.count = 0;
+    return STATUS_OK;
+}

@@ -1,0 +1,17 @@
+/* What happens to one pair in a tick. It reads the two bodies and changes only the pair's caches,
+ * so workers may take different pairs. Whether the pair is in contact changes later, by its rows.
+ */
+#pragma once
+#include "world/state.h"
+
+static inline double pair_odometer(const world *space, const pair_gate *gate) {
+    return space->odometers.items[gate->bodies[0]] + space->odometers.items[gate->bodies[1]];
+}
+
+/* For a pair whose gate has opened. */
+void narrowphase_step(const world *space, uint32_t index, tick_lane *lane);
+
+/* Adds a row that shows a pair in contact as the last tick left it. With `last`, it gets the
+ * details of a pair's last row. */
+void narrowphase_report(const world *space, uint32_t index, contact_event event, bool last,
+                        row_sink *sink);

@@ -1,0 +1,115 @@
+/* What a world holds. Only this layer's files look inside. */
+#pragma once
+#include "base/table.h"
+#include "shape/impact.h"
+#include "world/box_tree.h"
+#include "world/rows.h"
+#include "world/world.h"
+
+#define NO_INDEX UINT32_MAX
+
+/* Distances that differ from a threshold by no more than this count as on it, so that a pair at
+ * rest exactly there does not flicker with rounding. */
+#define THRESHOLD_SLACK ADVANCE_TOLERANCE
+
+/* Laid out by how often a tick reads each cache line. */
+typedef struct {
+    _Alignas(64) placement at;
+    shape *shape; /* NULL in a free slot. */
+
+    uint64_t id;
+    aabb fat;                     /* Its box in the broadphase, with room to move. */
+    uint64_t swept_in, jumped_in; /* The last steps in which it travelled, and was set down. */
+    uint32_t first_pair;          /* In a free slot, the next free one. */
+    uint8_t motion, layer;
+    bool sensor, fat_fits; /* `fat` is not to be kept if it was made for one fast move. */
+
+    path route; /* Valid in step `swept_in`. */
+    uint64_t ignore_layers;
+    uint32_t group;
+    bool is_character, in_tree;
+    bool unpaired; /* Its box has changed, and the pairs that this makes are still to be found. */
+    character_spec character;
+} body;
+
+/* What every tick checks of a pair. */
+typedef struct {
+    uint32_t bodies[2]; /* The first hosts the second. NO_INDEX in a free slot. */
+    /* Until the bodies' odometers add up to more than this, nothing can happen between them. */
+    double wake_at;
+} pair_gate;
+
+/* A pair of bodies whose boxes overlap, or that are in contact. */
+typedef struct {
+    _Alignas(64) contact_cache cache;
+    bool touching, penetrating;
+    bool knows_touches;
+    uint32_t next[2], previous[2]; /* Each body's list of its pairs. */
+    contact last;                  /* While touching: at the end of the last tick, in the world. */
+    known_touches touches;
+} pair;
+
+/* What one worker produces in a tick. */
+typedef struct {
+    _Alignas(64) arena memory;
+    row_sink rows;
+    LIST(uint64_t) found;   /* New pairs, as their keys. */
+    LIST(uint32_t) retired; /* Pairs that have drifted apart. */
+    workspace work;
+} tick_lane;
+
+typedef struct {
+    uint64_t a, b;
+} id_pair;
+
+struct world {
+    world_settings settings;
+    world_limits limits;
+    budget *account;
+    uint64_t tick;
+    uint64_t step; /* Counts the ticks that were applied, whatever their numbers. */
+
+    LIST(body) bodies;
+    /* By body: a bound on how far any of its points has ever moved. */
+    LIST(double) odometers;
+    LIST(uint64_t) mentions; /* By body: the step and the field that last named it. */
+    table body_of_id;
+    uint32_t first_free_body;
+    box_tree trees[2];       /* Moving bodies, and static ones. */
+    LIST(uint32_t) moved;    /* In this step; a body may be there twice. */
+    LIST(uint32_t) unpaired; /* Bodies with that flag, and some that have lost it. */
+
+    LIST(pair_gate) gates;
+    LIST(pair) pairs;
+    table pair_of_key;
+    uint32_t first_free_pair;
+    size_t contact_count;
+    LIST(id_pair) lost; /* Contacts that a removal or a filter ended, until they are reported. */
+    bool behind;        /* A tick overflowed, so every pair must be looked at. */
+
+    LIST(tick_lane) lanes;
+    tally kernels;
+};
+
+static inline box_tree *tree_for(world *space, const body *of) {
+    return &space->trees[of->motion == MOTION_STATIC];
+}
+
+static inline double begin_distance(const world *space) {
+    return space->settings.contact_distance + THRESHOLD_SLACK;
+}
+
+static inline double hold_distance(const world *space) {
+    return 2 * begin_distance(space);
+}
+
+/* A body that did not travel in this step stands at its new pose throughout. */
+static inline path body_path(const world *space, const body *of) {
+    return of->swept_in == space->step ? of->route : (path){.start = of->at};
+}
+
+static inline bool bodies_are_tested(const body *a, const body *b) {
+    return (a->motion != MOTION_STATIC || b->motion != MOTION_STATIC) &&
+           (a->group == 0 || a->group != b->group) && (a->ignore_layers >> b->layer & 1) == 0 &&
+           (b->ignore_layers >> a->layer & 1) == 0;
+}

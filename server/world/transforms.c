@@ -1,0 +1,171 @@
+#include <inttypes.h>
+
+#include "shape/check.h"
+#include "world/bodies.h"
+#include "world/broadphase.h"
+
+enum { ROWS_PER_CHUNK = 512 };
+
+/* In radians. A sweep's cost grows with its turn. */
+#define MAX_SPIN (64 * PI)
+#define SPIN_MISMATCH 0.01
+
+typedef struct {
+    world *space;
+    const transform_columns *columns;
+    transform_row *rows;
+} transform_job;
+
+/* Between 1/2 and 1/pi times the angle between two rotations, and 0 for equal ones. */
+static double quaternion_distance(dquat a, dquat b) {
+    const double sign = copysign(1, dquat_dot(a, b));
+    const dquat apart = {dvec3_step(a.v, b.v, -sign), a.w - sign * b.w};
+    return sqrt(dquat_dot(apart, apart));
+}
+
+static status check_spin(const float *values, const body *moving, dquat rotation, dvec3 *spin,
+                         error *err) {
+    *spin = dvec3_from_floats(values);
+    if (!(dvec3_norm(*spin) <= MAX_SPIN)) {
+        return error_set(err, STATUS_INVALID_ARGUMENT,
+                         "spins is (%g, %g, %g), but must be finite and no longer than %g", spin->x,
+                         spin->y, spin->z, MAX_SPIN);
+    }
+    if (dvec3_norm2(*spin) == 0) {
+        return STATUS_OK;
+    }
+    const dvec3 miss =
+        dquat_spin_between(dquat_mul(dquat_from_spin(*spin), moving->at.rotation), rotation);
+    if (dvec3_norm(miss) > SPIN_MISMATCH) {
+        return error_set(
+            err, STATUS_INVALID_ARGUMENT,
+            "spins is (%g, %g, %g), which ends %g from the rotation, but must end within %g",
+            spin->x, spin->y, spin->z, dvec3_norm(miss), SPIN_MISMATCH);
+    }
+    return STATUS_OK;
+}
+
+static status check_row(const transform_columns *columns, size_t row, const body *moving,
+                        placement *to, dvec3 *spin, error *err) {
+    to->rotation = moving->at.rotation;
+    *spin = dvec3_splat(0);
+    if (check_position("positions", &columns->positions[3 * row], &to->position, err) !=
+            STATUS_OK ||
+        (columns->rotations != NULL && check_rotation("rotations", &columns->rotations[4 * row],
+                                                      &to->rotation, err) != STATUS_OK)) {
+        return STATUS_INVALID_ARGUMENT;
+    }
+    return columns->spins == NULL
+               ? STATUS_OK
+               : check_spin(&columns->spins[3 * row], moving, to->rotation, spin, err);
+}
+
+/* Returns whether it has left its box. */
+static bool move_body(world *space, uint32_t index, const placement *to, dvec3 spin, bool jumps) {
+    body *moving = &space->bodies.items[index];
+    const double swing = moving->shape->swing;
+    const dvec3 travel = dvec3_sub(to->position, moving->at.position);
+    double turn = 2 * quaternion_distance(moving->at.rotation, to->rotation);
+    path route = {.start = *to};
+    if (jumps || moving->motion != MOTION_SWEPT) {
+        moving->jumped_in = space->step;
+    } else {
+        const bool spun = dvec3_norm2(spin) > 0;
+        route = (path){moving->at, travel, spin};
+        if (swing == 0) {
+            route.spin = dvec3_splat(0); /* A ball's turn changes nothing. */
+        } else if (!spun && turn > 0) {
+            route.spin = dquat_spin_between(moving->at.rotation, to->rotation);
+        }
+        turn = dvec3_norm(route.spin) + (spun ? SPIN_MISMATCH : 0);
+        moving->route = route;
+        moving->swept_in = turn > 0 || dvec3_norm2(travel) > 0 ? space->step : moving->swept_in;
+    }
+    moving->at = *to;
+    space->odometers.items[index] += dvec3_norm(travel) + turn * swing;
+    return broadphase_refit(space, moving, &route, jumps ? dvec3_splat(0) : travel,
+                            jumps ? 0 : turn);
+}
+
+static void move_rows(void *context, worker *self, size_t begin, size_t end) {
+    (void)self;
+    const transform_job *job = context;
+    for (size_t i = begin; i < end; i++) {
+        transform_row *row = &job->rows[i];
+        placement to;
+        dvec3 spin;
+        error ignored;
+        row->rejected = row->body == NO_INDEX ||
+                        check_row(job->columns, i, &job->space->bodies.items[row->body], &to, &spin,
+                                  &ignored) != STATUS_OK;
+        row->outgrew_box =
+            !row->rejected && move_body(job->space, row->body, &to, spin, row->jumps);
+    }
+}
+
+static void find_bodies(world *space, const transform_columns *columns, transform_row *rows) {
+    uint64_t *mentions = space->mentions.items;
+    for (size_t i = 0; i < columns->teleport_count; i++) {
+        const uint32_t index = table_get(&space->body_of_id, columns->teleports[i]);
+        if (index != TABLE_MISSING) {
+            mentions[index] = mention_stamp(space, MENTION_TELEPORT);
+        }
+    }
+    for (size_t i = 0; i < columns->count; i++) {
+        const uint32_t index = table_get(&space->body_of_id, columns->ids[i]);
+        rows[i] = (transform_row){.body = NO_INDEX};
+        if (index != TABLE_MISSING && mentions[index] != mention_stamp(space, MENTION_TRANSFORM)) {
+            rows[i].body = index;
+            rows[i].jumps = mentions[index] == mention_stamp(space, MENTION_TELEPORT);
+            mentions[index] = mention_stamp(space, MENTION_TRANSFORM);
+        }
+    }
+}
+
+static void explain(const world *space, const transform_columns *columns, size_t row,
+                    uint32_t index, error *err) {
+    placement to;
+    dvec3 spin;
+    if (index != NO_INDEX) {
+        check_row(columns, row, &space->bodies.items[index], &to, &spin, err);
+    } else if (bodies_find(space, "ids", columns->ids[row], &index, err) == STATUS_OK) {
+        error_format(err, STATUS_INVALID_ARGUMENT,
+                     "ids is %" PRIu64 ", but an earlier row names that body", columns->ids[row]);
+    }
+}
+
+static void check_teleports(const world *space, const transform_columns *columns,
+                            rejections *refused) {
+    for (size_t i = 0; i < columns->teleport_count; i++) {
+        uint32_t index = 0;
+        error err;
+        if (bodies_find(space, "teleports", columns->teleports[i], &index, &err) != STATUS_OK) {
+            rejections_add(refused, "teleports", i, &err);
+        } else if (space->mentions.items[index] != mention_stamp(space, MENTION_TRANSFORM)) {
+            error_format(&err, STATUS_INVALID_ARGUMENT,
+                         "teleports is %" PRIu64 ", but must be one of the ids",
+                         columns->teleports[i]);
+            rejections_add(refused, "teleports", i, &err);
+        }
+    }
+}
+
+void bodies_transform(world *space, const transform_columns *columns, transform_row *rows,
+                      worker *self, rejections *refused) {
+    find_bodies(space, columns, rows);
+    worker_for(self, columns->count, ROWS_PER_CHUNK, move_rows,
+               &(transform_job){space, columns, rows});
+    for (size_t i = 0; i < columns->count; i++) {
+        if (rows[i].rejected) {
+            error err;
+            explain(space, columns, i, rows[i].body, &err);
+            rejections_add(refused, "transforms", i, &err);
+            continue;
+        }
+        LIST_PUSH(&space->moved, rows[i].body);
+        if (rows[i].outgrew_box) {
+            broadphase_enter(space, rows[i].body);
+        }
+    }
+    check_teleports(space, columns, refused);
+}

@@ -1,0 +1,22 @@
+pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
+
+# collide_test(NAME SOURCES file... USES target...): a cmocka program that ctest runs as NAME.
+function(collide_test name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;USES")
+  add_executable(test_${name} ${arg_SOURCES})
+  set_target_properties(test_${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
+  target_include_directories(test_${name} PRIVATE ${PROJECT_SOURCE_DIR}/tests)
+  target_link_libraries(test_${name} PRIVATE PkgConfig::CMOCKA ${arg_USES})
+  add_test(NAME ${name} COMMAND test_${name})
+  set_tests_properties(${name} PROPERTIES TIMEOUT 300)
+endfunction()
+
+add_subdirectory(support)
+foreach(layer base geometry shape world service)
+  add_subdirectory(unit/${layer})
+endforeach()
+add_subdirectory(lib)
+add_subdirectory(cli)
+add_subdirectory(e2e)
+add_subdirectory(demo)
+add_subdirectory(bench)
