@@ -42,11 +42,10 @@ outcome session_check(const session *run, cld_error problem) {
     case CLD_OK:
         return OUTCOME_OK;
     case CLD_UNREACHABLE:
-        complain("%s", problem.message);
         return fail_with(OUTCOME_NO_SERVER,
-                         "no daemon answers there. Start one with `collided%s%s`, or name another "
-                         "with --server or COLLIDE_SERVER",
-                         run->address != NULL ? " --listen " : "",
+                         "%s. Start one with `collided%s%s`, or name another with --server or "
+                         "COLLIDE_SERVER",
+                         problem.message, run->address != NULL ? " --listen " : "",
                          run->address != NULL ? run->address : "");
     case CLD_TIMEOUT:
         return fail_with(OUTCOME_NO_SERVER,
