@@ -1,0 +1,83 @@
+/* Past a limit comes a refusal, and the service goes on. */
+#include "unit/service/rig.h"
+
+static void test_worlds_and_shapes_are_counted(void **state) {
+    service_limits limits = service_default_limits();
+    limits.worlds = limits.shapes = 1;
+    assert_true(rig_restart(*state, &limits));
+    peer *owner = rig_open(*state, OPEN(CREATE, "match", ));
+    peer *other = rig_connect(*state);
+    peer_expect_refusal(other, OPEN(CREATE, "", ), STATUS_LIMIT_EXCEEDED, "worlds allows 1");
+    peer_call(owner, REGISTER(1, SPHERE(1)));
+    peer_expect_refusal(owner, REGISTER(2, SPHERE(1)), STATUS_LIMIT_EXCEEDED, "shapes allows 1");
+    peer_call(owner, REGISTER(1, SPHERE(1)));
+    peer_call(owner, CLOSE());
+    peer_call(other, OPEN(CREATE, "match", ));
+}
+
+static void test_a_small_frame_cannot_unpack_into_much_memory(void **state) {
+    enum { COUNT = 100000 };
+    service_limits limits = service_default_limits();
+    limits.request_bytes = 1 << 20;
+    assert_true(rig_restart(*state, &limits));
+    peer *owner = rig_open(*state, OPEN(CREATE, "", ));
+    static Collide__V1__Body *bodies[COUNT];
+    Collide__V1__Body *empty = MESSAGE(Body, body, );
+    for (size_t i = 0; i < COUNT; i++) {
+        bodies[i] = empty;
+    }
+    peer_expect_refusal(owner, TICK(.n_put = COUNT, .put = bodies), STATUS_LIMIT_EXCEEDED,
+                        "request_bytes");
+    assert_int_equal(peer_call(owner, TICK())->tick_result->number, 1);
+}
+
+/* Whether every request worked. One that does not must say that memory ran out. */
+static bool play(peer *owner) {
+    request *script[] = {
+        OPEN(CREATE, "match", ),
+        REGISTER(1, peer_floor(owner, 20)),
+        peer_row_of_balls(owner, 300),
+        ASK(RAY_ALONG_X(-5)),
+        TICK(PUT(BODY(1000, SHAPE_ID(1), 0)), STAY),
+        GET_STATUS,
+        SUBSCRIBE(.scene = true),
+    };
+    for (size_t i = 0; i < ARRAY_COUNT(script); i++) {
+        peer_send(owner, script[i]);
+        const response *reply = peer_try_receive(owner);
+        if (reply == NULL) {
+            return false;
+        }
+        if (reply->kind_case == COLLIDE__V1__RESPONSE__KIND_ERROR ||
+            reply->kind_case == COLLIDE__V1__RESPONSE__KIND_NOTICE) {
+            expect_error(reply->error, STATUS_LIMIT_EXCEEDED, "memory");
+            return false;
+        }
+    }
+    return true;
+}
+
+static void test_memory_may_run_out_anywhere(void **state) {
+    service_limits limits = service_default_limits();
+    size_t failures = 0;
+    for (limits.memory_bytes = 64;; limits.memory_bytes += limits.memory_bytes / 50 + 64) {
+        assert_true(limits.memory_bytes < 256 << 20);
+        if (rig_restart(*state, &limits)) {
+            peer *owner = rig_connect(*state);
+            if (rig_client(owner) != NULL && play(owner)) {
+                break;
+            }
+            failures++;
+        }
+    }
+    assert_true(failures > 10);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        RIG_TEST(test_worlds_and_shapes_are_counted),
+        RIG_TEST(test_a_small_frame_cannot_unpack_into_much_memory),
+        RIG_TEST(test_memory_may_run_out_anywhere),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
