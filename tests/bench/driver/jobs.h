@@ -1,0 +1,8 @@
+/* Each runs the jobs of its own that PEERS_ONLY leaves, on one workload. */
+#pragma once
+#include "engine.h"
+#include "workload.h"
+
+typedef void job_family(workload *work, engine *host);
+
+job_family job_build, job_tick, job_track, job_concave, job_rays, job_sweeps;
