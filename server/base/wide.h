@@ -102,6 +102,32 @@ ALWAYS_INLINE void wide_gather_points(const float *const points[8], f32x8 out[3]
     out[2] = _mm256_shuffle_ps(_mm256_unpackhi_ps(p0, p1), _mm256_unpackhi_ps(p2, p3), 0x44);
 }
 
+/* One step of a sorting network: the lanes in `lesser` take the lesser of each pair. */
+#define WIDE_EXCHANGE_(own, other, lesser)                                                         \
+    _mm256_blend_epi32(_mm256_max_epi32((own), (other)), _mm256_min_epi32((own), (other)), (lesser))
+
+/* Lists the keys that are at most their limits, greatest first, each with its value, and returns
+ * how many. Keys must not be negative, and lose their last three bits, where the lane breaks ties.
+ * May write eight of each. */
+ALWAYS_INLINE int wide_sort_within(f32x8 keys, f32x8 limits, const uint32_t values[8],
+                                   float *sorted_keys, uint32_t *sorted_values) {
+    const __m256i lane_bits = _mm256_set1_epi32(7);
+    const __m256i lanes = _mm256_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7);
+    const f32x8 beyond = _mm256_cmp_ps(keys, limits, _CMP_NLE_UQ);
+    __m256i order = ((__m256i)keys & ~lane_bits) | lanes | (__m256i)beyond;
+    order = WIDE_EXCHANGE_(order, _mm256_shuffle_epi32(order, 0xb1), 0xaa);
+    order = WIDE_EXCHANGE_(order, _mm256_shuffle_epi32(order, 0x1b), 0xcc);
+    order = WIDE_EXCHANGE_(order, _mm256_shuffle_epi32(order, 0xb1), 0xaa);
+    order = WIDE_EXCHANGE_(order, _mm256_permutevar8x32_epi32(order, lanes ^ lane_bits), 0xf0);
+    order = WIDE_EXCHANGE_(order, _mm256_shuffle_epi32(order, 0x4e), 0xcc);
+    order = WIDE_EXCHANGE_(order, _mm256_shuffle_epi32(order, 0xb1), 0xaa);
+    wide_store(sorted_keys, (f32x8)(order & ~lane_bits));
+    _mm256_storeu_si256(
+        (__m256i *)sorted_values,
+        _mm256_permutevar8x32_epi32(_mm256_loadu_si256((const __m256i *)values), order));
+    return 8 - __builtin_popcount((uint32_t)_mm256_movemask_ps(beyond));
+}
+
 #else
 
 #define WIDE_NAME(name) name##_baseline
@@ -176,6 +202,26 @@ ALWAYS_INLINE void wide_gather_points(const float *const p[8], f32x8 out[3]) {
         out[k] =
             (f32x8){{p[0][k], p[1][k], p[2][k], p[3][k]}, {p[4][k], p[5][k], p[6][k], p[7][k]}};
     }
+}
+
+ALWAYS_INLINE int wide_sort_within(f32x8 keys, f32x8 limits, const uint32_t values[8],
+                                   float *sorted_keys, uint32_t *sorted_values) {
+    uint32_t bits[8];
+    memcpy(bits, &keys, sizeof bits);
+    int count = 0;
+    for (uint32_t mask = wide_mask_le(keys, limits); mask != 0; mask &= mask - 1) {
+        const int lane = __builtin_ctz(mask);
+        float key = 0;
+        memcpy(&key, &(uint32_t){bits[lane] & ~7u}, sizeof key);
+        int at = count++;
+        for (; at > 0 && sorted_keys[at - 1] <= key; at--) {
+            sorted_keys[at] = sorted_keys[at - 1];
+            sorted_values[at] = sorted_values[at - 1];
+        }
+        sorted_keys[at] = key;
+        sorted_values[at] = values[lane];
+    }
+    return count;
 }
 
 #endif
