@@ -72,17 +72,6 @@ bool closed_form_proximity(const core_pair *pair, proximity *found) {
     return true;
 }
 
-/* Whether `point` lies over the triangle, at least `margin` in from every edge. */
-static bool well_inside(const dvec3 corners[3], dvec3 normal, dvec3 point, double margin) {
-    const dvec3 sides = triangle_sides(corners, normal, point);
-    bool inside = triangle_sides_inside(sides);
-    for (int k = 0; k < 3; k++) {
-        const double edge2 = dvec3_norm2(dvec3_sub(corners[(k + 1) % 3], corners[k]));
-        inside &= sides.raw[k] * sides.raw[k] >= margin * margin * edge2;
-    }
-    return inside;
-}
-
 /* A core that dips into the middle of a triangle leaves along the triangle's normal. The proof is
  * a line from its lowest point up to as far above the plane: if that lies further inside every
  * edge than the depth, no shorter move takes it off the triangle. */
@@ -99,9 +88,9 @@ bool closed_form_depth(core_pair *pair, proximity *found) {
     const dvec3 lowest = pose_apply(pair->b_in_a, convex_support(pair->b, down, &pair->vertex_b));
     const double depth = dvec3_dot(up, dvec3_sub(corners[0], lowest));
     const double height = fabs(signed_height);
-    if (depth <= 0 || depth > height || !well_inside(corners, normal, lowest, depth) ||
-        !well_inside(corners, normal, dvec3_lerp(lowest, centre, 2 * depth / (depth + height)),
-                     depth)) {
+    if (depth <= 0 || depth > height || !triangle_holds(corners, normal, lowest, depth) ||
+        !triangle_holds(corners, normal, dvec3_lerp(lowest, centre, 2 * depth / (depth + height)),
+                        depth)) {
         return false;
     }
     *found = (proximity){-depth, up, dvec3_step(lowest, up, depth)};

@@ -1,5 +1,7 @@
 #include "geometry/convex.h"
 
+#include "geometry/axes.h"
+
 convex convex_cloud(const dvec3 *vertices, uint32_t count) {
     double extent2 = 0;
     dvec3 sum = dvec3_splat(0);
@@ -93,6 +95,11 @@ dvec3 convex_support_slow(const convex *piece, dvec3 direction, uint32_t *vertex
         const dmat3 *stretch = &piece->form->stretch;
         return dmat3_apply(stretch,
                            unit_form_support(piece, dmat3_apply_transposed(stretch, direction)));
+    }
+    if (piece->table != NULL) {
+        *vertex = axis_furthest_vertex(piece->table, (float)direction.x, (float)direction.y,
+                                       (float)direction.z);
+        return piece->vertices[*vertex];
     }
     *vertex = piece->kind == CONVEX_HULL && piece->vertex_count > 12
                   ? furthest_by_climbing(piece, direction, *vertex)

@@ -33,8 +33,9 @@ typedef struct {
         const smooth_form *form;
     };
     double radius;
-    double extent; /* No point of the core is further from the origin. */
-    dvec3 centre;  /* Some point well inside the core. */
+    double extent;                  /* No point of the core is further from the origin. */
+    dvec3 centre;                   /* Some point well inside the core. */
+    const struct axis_table *table; /* Optional. */
 } convex;
 
 /* These borrow their vertices, which `convex_box` fills in. */

@@ -47,6 +47,19 @@ static inline bool triangle_sides_inside(dvec3 sides) {
     return (sides.x > 0) & (sides.y > 0) & (sides.z > 0);
 }
 
+/* Whether `point` lies over the triangle, at least `margin` in from every edge. The normal
+ * is its own, at unit length. */
+static inline bool triangle_holds(const dvec3 corners[3], dvec3 normal, dvec3 point,
+                                  double margin) {
+    const dvec3 sides = triangle_sides(corners, normal, point);
+    bool inside = triangle_sides_inside(sides);
+    for (int k = 0; k < 3; k++) {
+        const double edge2 = dvec3_norm2(dvec3_sub(corners[(k + 1) % 3], corners[k]));
+        inside &= sides.raw[k] * sides.raw[k] >= margin * margin * edge2;
+    }
+    return inside;
+}
+
 enum { TRIANGLE_INSIDE = 3 };
 
 typedef struct {

@@ -1,5 +1,6 @@
 #include "geometry/proximity.h"
 
+#include "geometry/axes.h"
 #include "geometry/closed_form.h"
 #include "geometry/epa.h"
 #include "geometry/walk.h"
@@ -63,6 +64,65 @@ static core_verdict measure_cores(core_pair *pair, double reach, feature_cache *
     return verdict;
 }
 
+static bool is_axis_box(const convex *piece) {
+    return piece->kind <= CONVEX_SEGMENT || (piece->kind == CONVEX_BOX && piece->table != NULL);
+}
+
+static axis_box axis_box_of(const convex *piece, const pose *frame) {
+    axis_box box = {.centre = dvec3_narrow(pose_apply(frame, piece->centre))};
+    if (piece->kind == CONVEX_SEGMENT) {
+        box.arms[box.arm_count++] = dvec3_narrow(
+            dmat3_apply(&frame->rotation, dvec3_sub(piece->vertices[1], piece->centre)));
+    }
+    for (int k = 0; piece->kind == CONVEX_BOX && k < 3; k++) {
+        box.arms[box.arm_count++] =
+            dvec3_narrow(dvec3_scale(frame->rotation.column[k], piece->vertices[7].raw[k]));
+    }
+    return box;
+}
+
+/* The normal and the gap, both good to floats; false if the pair has no table of axes. */
+static bool best_axis(const core_pair *pair, dvec3 *normal, double *gap) {
+    const bool table_of_a = pair->a->table != NULL && is_axis_box(pair->b);
+    if (!table_of_a && !(pair->b->table != NULL && is_axis_box(pair->a))) {
+        return false;
+    }
+    const pose frame = table_of_a ? *pair->b_in_a : pose_inverse(pair->b_in_a);
+    const axis_box box = axis_box_of(table_of_a ? pair->b : pair->a, &frame);
+    vec3s axis;
+    *gap = axis_of_least_overlap((table_of_a ? pair->a : pair->b)->table, &box, &axis);
+    *normal = dvec3_unit(dvec3_from_floats(axis.raw));
+    *normal = table_of_a ? *normal : dvec3_negate(dmat3_apply(&pair->b_in_a->rotation, *normal));
+    return true;
+}
+
+/* With b lifted just clear along the best axis, the walk finds the features that gave that axis,
+ * and from them the depth and the point to the last digit. False unless the cores overlap well. */
+static bool depth_by_axes(const core_pair *pair, feature_cache *cache, proximity *found) {
+    dvec3 normal;
+    double gap = 0;
+    const double rounding = 1e5 * pair->noise;
+    if (pair->a->extent + pair->b->extent > 2 * AXIS_MAX_EXTENT ||
+        !best_axis(pair, &normal, &gap) || gap > -rounding) {
+        return false;
+    }
+    const dvec3 lift = dvec3_scale(normal, 4 * rounding - gap);
+    const pose lifted = {pair->b_in_a->rotation, dvec3_add(pair->b_in_a->position, lift)};
+    core_pair apart = *pair;
+    apart.b_in_a = &lifted;
+    if (dvec3_dot(normal, dvec3_from_floats(cache->axis.raw)) < 0.9) {
+        core_support(&apart, normal);
+        remember_vertices(&apart, cache);
+    }
+    if (walk_closest(&apart, &cache->a, &cache->b, found) != CORES_APART) {
+        return false;
+    }
+    found->distance -= dvec3_dot(found->normal, lift);
+    cache->state = CACHE_OVERLAP;
+    cache->axis = dvec3_narrow(normal);
+    return true;
+}
+
 static void measure_depth(core_pair *pair, feature_cache *cache, simplex *last, workspace *work,
                           proximity *found) {
     if (!closed_form_depth(pair, found)) {
@@ -89,10 +149,14 @@ bool convex_proximity(const convex *a, const convex *b, const pose *b_in_a, doub
     if (closed_form_proximity(&pair, found)) {
         return add_radii(a, b, reach, found);
     }
+    const bool overlapped = cache->state == CACHE_OVERLAP;
+    if (overlapped && depth_by_axes(&pair, cache, found)) {
+        return add_radii(a, b, reach, found);
+    }
     simplex last;
     const core_verdict verdict =
         measure_cores(&pair, reach + a->radius + b->radius, cache, &last, &work->counts, found);
-    if (verdict == CORES_MEET) {
+    if (verdict == CORES_MEET && (overlapped || !depth_by_axes(&pair, cache, found))) {
         measure_depth(&pair, cache, &last, work, found);
     }
     return add_radii(a, b, reach, found) && verdict != CORES_BEYOND;

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/macros.h"
+#include "geometry/axes.h"
 #include "shape/check.h"
 #include "shape/heightfield.h"
 #include "shape/hull.h"
@@ -228,6 +229,15 @@ static bool index_parts(shape_builder *b) {
     return nodes != NULL && own(b, nodes);
 }
 
+static bool add_axis_table(shape_builder *b, convex *piece) {
+    const size_t bytes = piece->table == NULL ? axis_table_bytes(piece) : 0;
+    void *memory = bytes == 0 ? NULL : shape_builder_alloc(b, 1, bytes);
+    if (memory != NULL) {
+        piece->table = axis_table_build(piece, memory);
+    }
+    return bytes == 0 || memory != NULL;
+}
+
 /* Parts that were left in scratch memory move into the shape here. */
 static status finish(shape_builder *b, error *err) {
     shape *made = b->made;
@@ -255,7 +265,8 @@ static status finish(shape_builder *b, error *err) {
     made->parts = &made->only_part;
     made->convex = made->only_part.mesh == NULL;
     made->plain = !made->only_part.placed;
-    return STATUS_OK;
+    return add_axis_table(b, &made->only_part.piece) ? STATUS_OK
+                                                     : error_no_memory(err, "the shape");
 }
 
 static void free_memory(shape *built) {

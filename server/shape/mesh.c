@@ -6,6 +6,7 @@
 #include "base/sets.h"
 #include "geometry/nearest.h"
 #include "shape/check.h"
+#include "shape/inner_edges.h"
 #include "shape/weld.h"
 
 /* Wide kernels load a full leaf of triangles, and four floats for a vertex. */
@@ -141,7 +142,8 @@ status mesh_build(const mesh_spec *spec, uint32_t element_shift, budget *account
     }
     built->nodes = bvh_build(items, built->triangle_count, BVH_WIDTH, account);
     if (built->nodes == NULL || !store_triangles(spec, welded, items, account, scratch, built) ||
-        !find_islands(account, scratch, built) || !store_materials(spec, account, built)) {
+        !find_islands(account, scratch, built) || !store_materials(spec, account, built) ||
+        !mesh_find_inner_edges(built, account, scratch)) {
         return error_no_memory(err, "the mesh");
     }
     built->box = root_bounds(built->nodes);
@@ -155,12 +157,14 @@ void mesh_free(mesh *triangles) {
     budget_free(triangles->uploaded);
     budget_free(triangles->materials);
     budget_free(triangles->islands);
+    budget_free(triangles->inner_edges);
 }
 
 size_t mesh_bytes(const mesh *triangles) {
     return budget_bytes_of(triangles->nodes) + budget_bytes_of(triangles->vertices) +
            budget_bytes_of(triangles->corners) + budget_bytes_of(triangles->uploaded) +
-           budget_bytes_of(triangles->materials) + budget_bytes_of(triangles->islands);
+           budget_bytes_of(triangles->materials) + budget_bytes_of(triangles->islands) +
+           budget_bytes_of(triangles->inner_edges);
 }
 
 bool mesh_describe(const mesh *triangles, arena *memory, mesh_spec *spec) {

@@ -8,9 +8,10 @@ typedef struct {
     bvh_node *nodes;
     vec3s *vertices;
     uint32_t (*corners)[3];
-    uint32_t *uploaded;  /* Each triangle's number in what the client sent. */
-    uint32_t *materials; /* By element, or NULL. */
-    uint32_t *islands;   /* One vertex of each connected set of triangles. */
+    uint32_t *uploaded;   /* Each triangle's number in what the client sent. */
+    uint32_t *materials;  /* By element, or NULL. */
+    uint32_t *islands;    /* One vertex of each connected set of triangles. */
+    uint8_t *inner_edges; /* By triangle: bit k if another lies across the edge from corner k. */
     uint32_t vertex_count, triangle_count, island_count;
     uint32_t uploaded_count; /* With the triangles that had no area, and were left out. */
     uint32_t element_shift;  /* 1 for a heightfield, whose element is a cell of two triangles. */

@@ -117,6 +117,10 @@ static bool measure(const pair_tick *t, double reach, contact *found, contact_re
         return false;
     }
     const pose b_in_a = placement_relative(&t->a->at, &t->b->at);
+    if (clearing_suits(t->a->shape, t->b->shape)) {
+        return clearing_contact(&t->state->surroundings, t->a->shape, t->b->shape, &b_in_a, reach,
+                                &t->state->cache, t->work, found, regions);
+    }
     return shape_contact(t->a->shape, t->b->shape, &b_in_a, reach, &t->state->cache, t->work, found,
                          regions);
 }

@@ -34,6 +34,9 @@ void pairs_add(world *space, uint64_t key) {
     space->gates.items[index] = gate;
     pair *added = &space->pairs.items[index];
     added->cache = (contact_cache){0};
+    if (!space->bodies.items[gate.bodies[0]].shape->convex) {
+        added->surroundings = (clearing){0};
+    }
     added->touching = added->penetrating = added->knows_touches = false;
     for (int side = 0; side < 2; side++) {
         uint32_t *first = &space->bodies.items[gate.bodies[side]].first_pair;
@@ -77,6 +80,7 @@ void pairs_reshape(world *space, uint32_t index) {
     pair_gate *gate = &space->gates.items[index];
     pair *changed = &space->pairs.items[index];
     changed->cache = (contact_cache){0};
+    changed->surroundings = (clearing){0};
     changed->knows_touches = false;
     changed->last.part_a = changed->last.part_b = NULL;
     if (!body_hosts(&space->bodies.items[gate->bodies[0]], &space->bodies.items[gate->bodies[1]])) {

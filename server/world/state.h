@@ -1,6 +1,7 @@
 /* What a world holds. Only this layer's files look inside. */
 #pragma once
 #include "base/table.h"
+#include "shape/clearing.h"
 #include "shape/impact.h"
 #include "world/box_tree.h"
 #include "world/rows.h"
@@ -46,6 +47,7 @@ typedef struct {
     bool knows_touches;
     uint32_t next[2], previous[2]; /* Each body's list of its pairs. */
     contact last;                  /* While touching: at the end of the last tick, in the world. */
+    clearing surroundings;
     known_touches touches;
 } pair;
 

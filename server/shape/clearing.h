@@ -1,0 +1,66 @@
+/* Closest-feature tracking carried from one triangle to a whole mesh. A clearing is a ball around a
+ * convex body, and a few planes, its walls, such that every triangle in the ball is behind one of
+ * them. While the body stays in the ball, its distance to the mesh is at least its least gap to a
+ * wall, and exactly that where the wall is a face under its lowest point. So a tick costs a few
+ * support points, however many triangles there are, and the hierarchy is searched only when the
+ * body leaves the ball or pushes through a wall where there is no face. */
+#pragma once
+#include "shape/contact.h"
+
+enum { CLEARING_WALLS = 5 };
+
+typedef struct {
+    vec3s normal; /* Toward the body. */
+    float level;  /* Relative to the ball's centre, as all points here are. */
+    uint32_t triangle;
+    uint32_t vertex : 31; /* The body's lowest, when last looked at. */
+    uint32_t is_face : 1; /* The triangle lies in the plane. */
+} clearing_wall;
+
+/* Zero it for a new pair. */
+typedef struct {
+    vec3s centre;
+    float radius;
+    vec3s last_position; /* Of the body, to tell where it is heading. */
+    /* A disc of the first wall that is all covered by triangles. */
+    vec3s patch_centre;
+    float patch_radius;
+    uint8_t wall_count;
+    uint8_t resting,
+        was_resting;        /* A bit for each wall that is a contact, now and the time before. */
+    uint8_t pause : 4;      /* How many searches to leave to the general way, */
+    uint8_t last_pause : 4; /* which grows where clearings keep failing. */
+    clearing_wall walls[CLEARING_WALLS];
+} clearing;
+
+static inline bool clearing_suits(const shape *a, const shape *b) {
+    return a->plain && !a->convex && !a->solid_mesh && a->only_part.stretch == NULL && b->plain &&
+           b->convex;
+}
+
+/* As `shape_contact`, for two shapes that suit. */
+bool clearing_contact(clearing *space, const shape *a, const shape *b, const pose *b_in_a,
+                      double reach, contact_cache *cache, workspace *work, contact *deepest,
+                      contact_regions *regions);
+
+/* True if, on the way to the pose last given, b surely came within `distance` of nothing but the
+ * faces that it rested on at both ends. */
+bool clearing_holds_path(const clearing *space, const shape *b, const motion *move,
+                         double distance);
+
+/* Where a search for walls stands. */
+typedef struct {
+    clearing *space;
+    bool has_patch;
+    float patch_radius2;
+} clearing_survey;
+
+/* Returns a bit for each triangle of the leaf that may be in the ball and is behind no wall, with a
+ * lower bound on its distance from the centre. Narrows the patch to the leaf's rims. */
+WIDE_DECLARE(uint32_t, clearing_uncovered,
+             (clearing_survey * survey, const mesh *triangles, bvh_ref leaf,
+              float distances[BVH_WIDTH]));
+#define clearing_uncovered(...) WIDE_CALL(clearing_uncovered, __VA_ARGS__)
+
+/* How far a triangle may reach past a wall and still be behind it, or in it. */
+#define CLEARING_TOLERANCE 4e-6f
