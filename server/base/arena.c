@@ -25,8 +25,13 @@ static arena_block *next_block(arena *memory, size_t bytes) {
     if (*link == NULL) {
         const size_t last = memory->current == NULL ? 0 : memory->current->capacity;
         const size_t growth = size_min(size_max(2 * last, bytes / 2), MAX_GROWTH_BYTES);
-        const size_t capacity = size_max(bytes + growth, FIRST_BLOCK_BYTES);
+        size_t capacity = size_max(bytes + growth, FIRST_BLOCK_BYTES);
         *link = budget_alloc(memory->account, 1, sizeof(arena_block) + capacity);
+        if (*link == NULL) {
+            /* Room to grow is no reason to refuse what fits. */
+            capacity = bytes;
+            *link = budget_alloc(memory->account, 1, sizeof(arena_block) + capacity);
+        }
         if (*link == NULL) {
             return NULL;
         }
