@@ -4,6 +4,9 @@
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
+
+enum { HUGE_PAGE_BYTES = 2 << 20 };
 
 typedef struct {
     _Alignas(BUDGET_ALIGNMENT) budget *account;
@@ -29,6 +32,19 @@ static bool charge(budget *account, size_t bytes) {
     return true;
 }
 
+/* A tick reads all over its large arrays, and with small pages much of it goes on TLB misses. */
+static void *allocate(size_t bytes) {
+    const bool large = bytes >= HUGE_PAGE_BYTES;
+    void *memory = NULL;
+    if (posix_memalign(&memory, large ? HUGE_PAGE_BYTES : BUDGET_ALIGNMENT, bytes) != 0) {
+        return NULL;
+    }
+    if (large) {
+        madvise(memory, bytes - bytes % HUGE_PAGE_BYTES, MADV_HUGEPAGE);
+    }
+    return memory;
+}
+
 void *budget_alloc(budget *account, size_t count, size_t item_bytes) {
     size_t bytes = 0;
     if (__builtin_mul_overflow(count, item_bytes, &bytes) || bytes > SIZE_MAX / 4) {
@@ -38,12 +54,11 @@ void *budget_alloc(budget *account, size_t count, size_t item_bytes) {
     if (!charge(account, bytes)) {
         return NULL;
     }
-    void *memory = NULL;
-    if (posix_memalign(&memory, BUDGET_ALIGNMENT, bytes) != 0) {
+    header *head = allocate(bytes);
+    if (head == NULL) {
         refund(account, NULL, bytes);
         return NULL;
     }
-    header *head = memory;
     head->account = account;
     head->bytes = bytes;
     return head + 1;
