@@ -68,12 +68,21 @@ static span span_in_capsule(const ray *line, dvec3 from, dvec3 to, double radius
     span whole = NO_SPAN;
     for (int i = 0; i < 3; i++) {
         if (parts[i].enter <= parts[i].leave) {
-            whole.normal = parts[i].enter < whole.enter ? parts[i].normal : whole.normal;
             whole.enter = real_min(whole.enter, parts[i].enter);
             whole.leave = real_max(whole.leave, parts[i].leave);
         }
     }
+    /* Not the first part's normal: along a seam, rounding may favour the cylinder's flat end. */
+    if (radius > 0 && isfinite(whole.enter)) {
+        const dvec3 at = point_at(line, whole.enter);
+        whole.normal = dvec3_sub(at, dvec3_lerp(from, to, nearest_on_segment(at, from, to)));
+    }
     return whole;
+}
+
+static dvec3 cone_side_normal(dvec3 toward) {
+    const dvec3 out = dvec3_unit_or(dvec3_of(toward.x, 0, toward.z), dvec3_splat(0));
+    return dvec3_of(out.x, 0.5, out.z);
 }
 
 /* The unit cone: x^2 + z^2 <= w^2, where w = (1 - y) / 2 runs from 0 at the apex to 1. */
@@ -103,9 +112,10 @@ static span span_in_cone(const ray *line) {
         inside.leave = a >= 0 ? high : dw > 0 ? INFINITY : low;
     }
     if (isfinite(inside.enter)) {
-        const dvec3 at = point_at(line, inside.enter);
-        inside.normal = dvec3_unit_or(dvec3_of(at.x, 0, at.z), dvec3_splat(0));
-        inside.normal.y = 0.5;
+        inside.normal = cone_side_normal(point_at(line, inside.enter));
+        if (dvec3_dot(inside.normal, d) > 0) { /* At the apex, rounding picks any side. */
+            inside.normal = cone_side_normal(dvec3_negate(d));
+        }
     }
     clip_to_slab(&inside, line, dvec3_of(0, 1, 0), 1);
     return inside;
