@@ -67,6 +67,10 @@ typedef __m256 f32x8;
 #define wide_max _mm256_max_ps
 #define wide_sqrt _mm256_sqrt_ps
 
+ALWAYS_INLINE f32x8 wide_load_bytes(const int8_t values[8]) {
+    return _mm256_cvtepi32_ps(_mm256_cvtepi8_epi32(_mm_loadl_epi64((const __m128i *)values)));
+}
+
 ALWAYS_INLINE f32x8 wide_abs(f32x8 a) {
     return _mm256_andnot_ps(wide_splat(-0.0f), a);
 }
@@ -142,6 +146,11 @@ ALWAYS_INLINE f32x8 wide_splat(float value) {
 
 ALWAYS_INLINE f32x8 wide_load(const float *values) {
     return (f32x8){quad_load(values), quad_load(values + 4)};
+}
+
+ALWAYS_INLINE f32x8 wide_load_bytes(const int8_t v[8]) {
+    return (f32x8){__builtin_convertvector((i32x4){v[0], v[1], v[2], v[3]}, f32x4),
+                   __builtin_convertvector((i32x4){v[4], v[5], v[6], v[7]}, f32x4)};
 }
 
 ALWAYS_INLINE void wide_store(float *values, f32x8 a) {

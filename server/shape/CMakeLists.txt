@@ -6,5 +6,6 @@ collide_layer(shape
           depth_escape.c depth_meshes.c escape.c heightfield.c hull.c impact.c mesh.c raycast.c
           seam.c search_along.c search_meshes.c search_near.c search_parts.c site.c store.c sweep.c weld.c
   WIDE bvh_pair_wide.c bvh_search_wide.c clearing_wide.c leaf_along_wide.c leaf_near_wide.c leaf_ray_wide.c
+       slabs_build_wide.c
   BELOW collide_geometry
   USES PkgConfig::QHULL)
