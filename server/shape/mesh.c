@@ -7,6 +7,7 @@
 #include "geometry/nearest.h"
 #include "shape/check.h"
 #include "shape/inner_edges.h"
+#include "shape/slabs.h"
 #include "shape/weld.h"
 
 /* Wide kernels load a full leaf of triangles, and four floats for a vertex. */
@@ -147,11 +148,13 @@ status mesh_build(const mesh_spec *spec, uint32_t element_shift, budget *account
         return error_no_memory(err, "the mesh");
     }
     built->box = root_bounds(built->nodes);
-    return STATUS_OK;
+    built->slabs = slabs_build(built, account);
+    return built->slabs == NULL ? error_no_memory(err, "the mesh") : STATUS_OK;
 }
 
 void mesh_free(mesh *triangles) {
     budget_free(triangles->nodes);
+    budget_free(triangles->slabs);
     budget_free(triangles->vertices);
     budget_free(triangles->corners);
     budget_free(triangles->uploaded);
@@ -161,10 +164,10 @@ void mesh_free(mesh *triangles) {
 }
 
 size_t mesh_bytes(const mesh *triangles) {
-    return budget_bytes_of(triangles->nodes) + budget_bytes_of(triangles->vertices) +
-           budget_bytes_of(triangles->corners) + budget_bytes_of(triangles->uploaded) +
-           budget_bytes_of(triangles->materials) + budget_bytes_of(triangles->islands) +
-           budget_bytes_of(triangles->inner_edges);
+    return budget_bytes_of(triangles->nodes) + budget_bytes_of(triangles->slabs) +
+           budget_bytes_of(triangles->vertices) + budget_bytes_of(triangles->corners) +
+           budget_bytes_of(triangles->uploaded) + budget_bytes_of(triangles->materials) +
+           budget_bytes_of(triangles->islands) + budget_bytes_of(triangles->inner_edges);
 }
 
 bool mesh_describe(const mesh *triangles, arena *memory, mesh_spec *spec) {

@@ -6,6 +6,7 @@
 
 typedef struct {
     bvh_node *nodes;
+    struct node_slabs *slabs; /* By node. */
     vec3s *vertices;
     uint32_t (*corners)[3];
     uint32_t *uploaded;   /* Each triangle's number in what the client sent. */
