@@ -96,14 +96,16 @@ typedef struct {
 
 static inline bvh_beam bvh_beam_of(const bounds *start, dvec3 travel) {
     const aabb box = aabb_around(start);
+    const vec3s sides[2] = {box.max, box.min};
     bvh_beam beam;
+#pragma GCC unroll 3
     for (uint32_t k = 0; k < 3; k++) {
-        const bool back = travel.raw[k] < 0;
-        const float speed = (float)real_max(fabs(travel.raw[k]), 1e-30);
-        beam.inverse[k] = (back ? -1.0f : 1.0f) / speed;
-        beam.enter_origin[k] = back ? box.min.raw[k] : box.max.raw[k];
-        beam.leave_origin[k] = back ? box.max.raw[k] : box.min.raw[k];
-        beam.enter_plane[k] = BVH_WIDTH * (k + (back ? 3 : 0));
+        /* An index and not a condition, since the signs cannot be predicted. */
+        const uint32_t back = signbit(travel.raw[k]) != 0;
+        beam.inverse[k] = 1 / (float)copysign(fabs(travel.raw[k]) + 1e-30, travel.raw[k]);
+        beam.enter_origin[k] = sides[back].raw[k];
+        beam.leave_origin[k] = sides[1 - back].raw[k];
+        beam.enter_plane[k] = BVH_WIDTH * (k + 3 * back);
     }
     return beam;
 }

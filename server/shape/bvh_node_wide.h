@@ -25,21 +25,33 @@ ALWAYS_INLINE f32x8 bvh_plane_times(const bvh_node *node, uint32_t plane, float 
     return wide_mul(wide_sub(wide_load(planes + plane), wide_splat(origin)), wide_splat(inverse));
 }
 
-/* The children that the beam meets within `limit`, and when it enters each. */
-ALWAYS_INLINE uint32_t bvh_children_along(const bvh_node *node, const bvh_beam *beam, float limit,
-                                          f32x8 *enter) {
+/* When a beam is in each child's box, between 0 and a limit. It misses those that it leaves before
+ * it enters. */
+typedef struct {
+    f32x8 enter, leave;
+} bvh_times;
+
+ALWAYS_INLINE bvh_times bvh_times_along(const bvh_node *node, const bvh_beam *beam, float limit) {
+    f32x8 enter = wide_splat(0);
     f32x8 leave = wide_splat(limit);
-    *enter = wide_splat(0);
 #pragma GCC unroll 3
     for (uint32_t k = 0; k < 3; k++) {
         const uint32_t front = beam->enter_plane[k];
         const uint32_t back = BVH_WIDTH * (2 * k + 3) - front;
-        *enter =
-            wide_max(bvh_plane_times(node, front, beam->enter_origin[k], beam->inverse[k]), *enter);
+        enter =
+            wide_max(bvh_plane_times(node, front, beam->enter_origin[k], beam->inverse[k]), enter);
         leave =
             wide_min(bvh_plane_times(node, back, beam->leave_origin[k], beam->inverse[k]), leave);
     }
-    return wide_mask_le(*enter, wide_mul(leave, wide_splat(BVH_ROUNDING)));
+    return (bvh_times){enter, wide_mul(leave, wide_splat(BVH_ROUNDING))};
+}
+
+/* The children that the beam meets within `limit`, and when it enters each. */
+ALWAYS_INLINE uint32_t bvh_children_along(const bvh_node *node, const bvh_beam *beam, float limit,
+                                          f32x8 *enter) {
+    const bvh_times times = bvh_times_along(node, beam, limit);
+    *enter = times.enter;
+    return wide_mask_le(times.enter, times.leave);
 }
 
 /* Pushes the children in `mask` so that the one with the least bound comes off first. */

@@ -1,7 +1,6 @@
 /* Tests of a mesh leaf's triangles, all at once and in floats. They never miss a triangle, but may
  * pass one that the exact kernels then turn down. Each returns a bit for each that passed. */
 #pragma once
-#include "geometry/ray.h"
 #include "shape/part.h"
 
 /* A box at any angle, which stands for whatever the triangles are tested against. */
@@ -39,22 +38,3 @@ WIDE_DECLARE(uint32_t, leaf_along,
              (const mesh *triangles, bvh_ref leaf, const leaf_probe *probe, vec3s travel,
               float reach, float limit, float times[BVH_WIDTH]));
 #define leaf_along(...) WIDE_CALL(leaf_along, __VA_ARGS__)
-
-typedef struct {
-    bvh_beam beam;
-    vec3s origin, direction; /* The direction has no component above 1. */
-    float rounding;          /* Of the origin. */
-} leaf_ray;
-
-static inline leaf_ray leaf_ray_of(const ray *line) {
-    return (leaf_ray){
-        bvh_beam_of(&(bounds){.centre = line->origin}, line->direction), dvec3_narrow(line->origin),
-        dvec3_narrow(dvec3_scale(line->direction, 1 / dvec3_largest(line->direction))),
-        (float)(dvec3_largest(line->origin) * 4e-7)};
-}
-
-/* Goes on to the next leaf with triangles that the ray's line crosses; 0 when there is none. */
-WIDE_DECLARE(uint32_t, leaf_next_crossed,
-             (const mesh *triangles, bvh_cursor *cursor, const leaf_ray *line, float limit,
-              bvh_ref *leaf));
-#define leaf_next_crossed(...) WIDE_CALL(leaf_next_crossed, __VA_ARGS__)

@@ -1,15 +1,5 @@
 #include "shape/leaf_wide.h"
 
-/* Narrows `when` to the times at which a centre moving at `speed` is within `reach` of `range`. */
-ALWAYS_INLINE void narrow(interval *when, interval range, f32x8 speed, f32x8 reach) {
-    const f32x8 inverse =
-        wide_flip(wide_div(wide_splat(1), wide_max(wide_abs(speed), wide_splat(1e-20f))), speed);
-    const f32x8 first = wide_mul(wide_sub(range.low, reach), inverse);
-    const f32x8 second = wide_mul(wide_add(range.high, reach), inverse);
-    when->low = wide_max(when->low, wide_min(first, second));
-    when->high = wide_min(when->high, wide_max(first, second));
-}
-
 uint32_t WIDE_NAME(leaf_along)(const mesh *triangles, bvh_ref leaf, const leaf_probe *probe,
                                vec3s travel, float reach, float limit, float times[BVH_WIDTH]) {
     const wide_triangles t = load_in_probe(triangles, leaf, probe);
@@ -21,17 +11,17 @@ uint32_t WIDE_NAME(leaf_along)(const mesh *triangles, bvh_ref leaf, const leaf_p
     const wide3 high = wide3_add(box.high, box.half);
     const wide3 normal = at_most_unit(wide3_cross(edge_of(&t, 0), edge_of(&t, 1)));
     interval when = {wide_splat(0), wide_splat(limit)};
-    narrow(&when, (interval){low.x, high.x}, way.x, room);
-    narrow(&when, (interval){low.y, high.y}, way.y, room);
-    narrow(&when, (interval){low.z, high.z}, way.z, room);
-    narrow(&when, overlap_on(normal, &t, box.half), wide3_dot(normal, way), room);
+    narrow_times(&when, (interval){low.x, high.x}, way.x, room);
+    narrow_times(&when, (interval){low.y, high.y}, way.y, room);
+    narrow_times(&when, (interval){low.z, high.z}, way.z, room);
+    narrow_times(&when, overlap_on(normal, &t, box.half), wide3_dot(normal, way), room);
     if ((wide_mask_le(when.low, when.high) & leaf_lanes(leaf)) == 0) {
         return 0;
     }
 #pragma GCC unroll 3
     for (int k = 0; k < 3; k++) {
         const wide3 axis = at_most_unit(wide3_cross(edge_of(&t, k), normal));
-        narrow(&when, overlap_on(axis, &t, box.half), wide3_dot(axis, way), room);
+        narrow_times(&when, overlap_on(axis, &t, box.half), wide3_dot(axis, way), room);
     }
     wide_store(times, when.low);
     return wide_mask_le(when.low, when.high) & leaf_lanes(leaf);

@@ -1,3 +1,4 @@
+#include "shape/leaf_ray.h"
 #include "shape/leaf_wide.h"
 
 /* The line passes each edge on the same hand, or too near to tell. */
@@ -22,25 +23,17 @@ ALWAYS_INLINE uint32_t crossed(const mesh *triangles, bvh_ref leaf, const leaf_r
            leaf_lanes(leaf);
 }
 
-uint32_t WIDE_NAME(leaf_next_crossed)(const mesh *triangles, bvh_cursor *cursor,
-                                      const leaf_ray *line, float limit, bvh_ref *leaf) {
-    int size = cursor->size;
-    uint32_t lanes = 0;
-    while (size > 0 && lanes == 0) {
-        const bvh_entry next = cursor->stack[--size];
-        if (next.bound > limit * BVH_ROUNDING) {
-            continue;
-        }
-        if (bvh_is_leaf(next.ref)) {
-            *leaf = next.ref;
-            lanes = crossed(triangles, next.ref, line);
-            continue;
-        }
-        const bvh_node *node = &cursor->nodes[next.ref];
-        f32x8 enter;
-        const uint32_t mask = bvh_children_along(node, &line->beam, limit, &enter);
-        size = bvh_push_in_order(cursor->stack, size, node, mask, enter);
+uint32_t WIDE_NAME(leaf_crossed)(const mesh *triangles, bvh_ref leaf, const leaf_ray *line) {
+    return crossed(triangles, leaf, line);
+}
+
+size_t WIDE_NAME(leaves_crossed)(const mesh *const *meshes, const flock_queue *leaves,
+                                 const leaf_ray *lines, leaf_crossing *crossings) {
+    size_t count = 0;
+    for (const flock_visit *at = leaves->items; at < leaves->items + leaves->count; at++) {
+        const uint32_t lanes = crossed(meshes[at->member], at->ref, &lines[at->member]);
+        crossings[count] = (leaf_crossing){*at, lanes};
+        count += lanes != 0;
     }
-    cursor->size = size;
-    return lanes;
+    return count;
 }

@@ -81,6 +81,16 @@ ALWAYS_INLINE interval overlap_on(wide3 axis, const wide_triangles *t, wide3 hal
                       wide_add(wide_max(wide_max(a, b), c), size)};
 }
 
+/* Narrows `when` to the times at which a centre moving at `speed` is within `reach` of `range`. */
+ALWAYS_INLINE void narrow_times(interval *when, interval range, f32x8 speed, f32x8 reach) {
+    const f32x8 inverse =
+        wide_flip(wide_div(wide_splat(1), wide_max(wide_abs(speed), wide_splat(1e-20f))), speed);
+    const f32x8 first = wide_mul(wide_sub(range.low, reach), inverse);
+    const f32x8 second = wide_mul(wide_add(range.high, reach), inverse);
+    when->low = wide_max(when->low, wide_min(first, second));
+    when->high = wide_min(when->high, wide_max(first, second));
+}
+
 ALWAYS_INLINE f32x8 gap_from_zero(interval range) {
     return wide_max(wide_max(range.low, wide_sub(wide_splat(0), range.high)), wide_splat(0));
 }

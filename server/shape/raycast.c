@@ -1,20 +1,20 @@
 #include "shape/raycast.h"
 
 #include "geometry/nearest.h"
-#include "shape/leaf.h"
+#include "shape/leaf_ray.h"
 
 /* Counts the surfaces that a ray passes, outward as 1 and inward as -1. False if it came too near
  * an edge for the count to be sure. */
 static bool count_crossings(const mesh *triangles, const ray *line, int *winding) {
+    const bvh_beam beam = ray_beam(line);
     const leaf_ray wide = leaf_ray_of(line);
     bvh_cursor cursor;
     bvh_start(&cursor, triangles->nodes, 0);
-    bvh_ref leaf = 0;
     bool sure = true;
     *winding = 0;
-    for (uint32_t lanes;
-         (lanes = leaf_next_crossed(triangles, &cursor, &wide, INFINITY, &leaf)) != 0;) {
-        for (; lanes != 0; lanes &= lanes - 1) {
+    for (bvh_ref leaf = 0; bvh_next_along(&cursor, &beam, INFINITY, &leaf);) {
+        for (uint32_t lanes = leaf_crossed(triangles, leaf, &wide); lanes != 0;
+             lanes &= lanes - 1) {
             dvec3 corners[3];
             mesh_corners(triangles, bvh_leaf_first(leaf) + (uint32_t)__builtin_ctz(lanes), corners);
             ray_hit hit;
@@ -66,57 +66,64 @@ bool part_holds_any_of(const part *outer, const part *inner, const pose *inner_i
     return false;
 }
 
-static bool cast_mesh(const mesh *triangles, const ray *line, double limit, bool any,
-                      shape_hit *found) {
-    const leaf_ray wide = leaf_ray_of(line);
-    bvh_cursor cursor;
-    bvh_start(&cursor, triangles->nodes, 0);
-    bvh_ref leaf = 0;
+/* Tests those of a leaf's triangles exactly, and lowers `limit` to the nearest hit. */
+static bool hit_leaf(const mesh *triangles, bvh_ref leaf, uint32_t lanes, const ray *line,
+                     double *limit, shape_hit *found) {
     bool hit = false;
-    for (uint32_t lanes;
-         (lanes = leaf_next_crossed(triangles, &cursor, &wide, (float)limit, &leaf)) != 0;) {
-        for (; lanes != 0; lanes &= lanes - 1) {
-            const uint32_t triangle = bvh_leaf_first(leaf) + (uint32_t)__builtin_ctz(lanes);
-            dvec3 corners[3];
-            mesh_corners(triangles, triangle, corners);
-            if (ray_hit_triangle(line, corners, limit, &found->hit, NULL)) {
-                found->piece = triangle;
-                limit = found->hit.distance;
-                hit = true;
-            }
-        }
-        if (hit && any) {
-            break;
+    for (; lanes != 0; lanes &= lanes - 1) {
+        const uint32_t triangle = bvh_leaf_first(leaf) + (uint32_t)__builtin_ctz(lanes);
+        dvec3 corners[3];
+        mesh_corners(triangles, triangle, corners);
+        if (ray_hit_triangle(line, corners, *limit, &found->hit, NULL)) {
+            found->piece = triangle;
+            *limit = found->hit.distance;
+            hit = true;
         }
     }
     return hit;
 }
 
-static bool cast_part(const part *of, const ray *in_shape, double limit, bool any,
+static bool cast_mesh(const mesh *triangles, const ray *line, double limit, bool any,
                       shape_hit *found) {
+    const bvh_beam beam = ray_beam(line);
+    const leaf_ray wide = leaf_ray_of(line);
+    bvh_cursor cursor;
+    bvh_start(&cursor, triangles->nodes, 0);
+    bool hit = false;
+    for (bvh_ref leaf = 0; !(hit && any) && bvh_next_along(&cursor, &beam, (float)limit, &leaf);) {
+        hit |= hit_leaf(triangles, leaf, leaf_crossed(triangles, leaf, &wide), line, &limit, found);
+    }
+    return hit;
+}
+
+/* From the shape's frame to that of the piece, or of the mesh's own vertices. */
+ALWAYS_INLINE ray ray_as_stored(const part *of, const ray *in_shape) {
     const ray line = of->placed ? ray_into(in_shape, &of->at) : *in_shape;
-    shape_hit hit = {.part = of};
-    if (of->mesh == NULL) {
-        if (!ray_hit_convex(&line, &of->piece, limit, &hit.hit)) {
-            return false;
-        }
-    } else if (of->mesh->solid && part_holds(of, line.origin)) {
-        hit.hit.normal = dvec3_unit(dvec3_negate(line.direction));
-    } else if (of->stretch == NULL) {
-        if (!cast_mesh(of->mesh, &line, limit, any, &hit)) {
-            return false;
-        }
-    } else {
-        const dmat3 *inverse = &of->stretch->inverse;
-        const ray stored = {dmat3_apply(inverse, line.origin),
-                            dmat3_apply(inverse, line.direction)};
-        if (!cast_mesh(of->mesh, &stored, limit, any, &hit)) {
-            return false;
-        }
-        hit.hit.normal = dvec3_unit(dmat3_apply_transposed(inverse, hit.hit.normal));
+    return of->stretch == NULL ? line
+                               : (ray){dmat3_apply(&of->stretch->inverse, line.origin),
+                                       dmat3_apply(&of->stretch->inverse, line.direction)};
+}
+
+ALWAYS_INLINE void turn_normal_back(const part *of, dvec3 *normal) {
+    if (of->stretch != NULL) {
+        *normal = dvec3_unit(dmat3_apply_transposed(&of->stretch->inverse, *normal));
     }
     if (of->placed) {
-        hit.hit.normal = dmat3_apply(&of->at.rotation, hit.hit.normal);
+        *normal = dmat3_apply(&of->at.rotation, *normal);
+    }
+}
+
+static bool cast_part(const part *of, const ray *in_shape, double limit, bool any,
+                      shape_hit *found) {
+    const ray line = ray_as_stored(of, in_shape);
+    shape_hit hit = {.part = of};
+    if (of->mesh != NULL && mesh_holds(of->mesh, line.origin)) {
+        hit.hit.normal = dvec3_unit(dvec3_negate(in_shape->direction));
+    } else if (of->mesh != NULL ? cast_mesh(of->mesh, &line, limit, any, &hit)
+                                : ray_hit_convex(&line, &of->piece, limit, &hit.hit)) {
+        turn_normal_back(of, &hit.hit.normal);
+    } else {
+        return false;
     }
     *found = hit;
     return true;
@@ -126,7 +133,7 @@ bool shape_raycast(const shape *target, const ray *line, double limit, bool any,
     if (target->part_count == 1) {
         return cast_part(target->parts, line, limit, any, found);
     }
-    const bvh_beam beam = bvh_beam_of(&(bounds){.centre = line->origin}, line->direction);
+    const bvh_beam beam = ray_beam(line);
     bvh_cursor cursor;
     bvh_start(&cursor, target->nodes, 0);
     bool hit = false;
@@ -137,4 +144,102 @@ bool shape_raycast(const shape *target, const ray *line, double limit, bool any,
         }
     }
     return hit;
+}
+
+typedef struct {
+    shape_ray *rays;
+    bool any;
+    ray stored[FLOCK_SIZE];
+    leaf_ray wide[FLOCK_SIZE];
+    mesh_flock search;
+} ray_flock;
+
+static void visit_leaves(mesh_flock *search, const flock_queue *leaves) {
+    ray_flock *self = CONTAINER_OF(search, ray_flock, search);
+    leaf_crossing crossings[FLOCK_SIZE];
+    const size_t count = leaves_crossed(search->meshes, leaves, self->wide, crossings);
+    for (const leaf_crossing *next = crossings; next < crossings + count; next++) {
+        const uint32_t i = next->at.member;
+        shape_ray *cast = &self->rays[i];
+        if (!hit_leaf(search->meshes[i], next->at.ref, next->lanes, &self->stored[i], &cast->limit,
+                      &cast->found)) {
+            continue;
+        }
+        cast->hit = true;
+        if (self->any) {
+            flock_stop(&search->group.members[i]);
+        } else {
+            __builtin_prefetch(&search->meshes[i]->uploaded[cast->found.piece]); /* For the site. */
+            flock_shorten(&search->group.members[i], (float)cast->limit);
+        }
+    }
+}
+
+/* False unless the answer lies on the surface of a single mesh. */
+static bool launch(ray_flock *self, uint32_t i) {
+    shape_ray *cast = &self->rays[i];
+    const part *of = cast->target->parts;
+    if (cast->target->part_count > 1 || of->mesh == NULL) {
+        return false;
+    }
+    const ray line = ray_as_stored(of, &cast->line);
+    if (of->mesh->solid && mesh_holds(of->mesh, line.origin)) {
+        return false;
+    }
+    cast->hit = false;
+    cast->found.part = of;
+    self->stored[i] = line;
+    self->wide[i] = leaf_ray_of(&line);
+    self->search.group.members[i].beam = ray_beam(&line);
+    mesh_flock_launch(&self->search, i, of->mesh, (float)cast->limit);
+    return true;
+}
+
+void shape_raycast_each(shape_ray *rays, uint32_t count, bool any) {
+    ray_flock self;
+    self.rays = rays;
+    self.any = any;
+    self.search.visit = visit_leaves;
+    flock_clear(&self.search.group);
+    uint64_t to_turn_back = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        shape_ray *cast = &rays[i];
+        if (launch(&self, i)) {
+            const part *of = cast->found.part;
+            to_turn_back |= (uint64_t)(of->placed || of->stretch != NULL) << i;
+        } else {
+            cast->hit = shape_raycast(cast->target, &cast->line, cast->limit, any, &cast->found);
+        }
+    }
+    mesh_flock_run(&self.search);
+    for (; to_turn_back != 0; to_turn_back &= to_turn_back - 1) {
+        shape_ray *cast = &rays[__builtin_ctzll(to_turn_back)];
+        if (cast->hit) {
+            turn_normal_back(cast->found.part, &cast->found.hit.normal);
+        }
+    }
+}
+
+site shape_hit_site(const shape_hit *found, const ray *line) {
+    const part *of = found->part;
+    if (of->mesh == NULL || found->hit.distance == 0) {
+        return site_of(of, found->piece,
+                       dvec3_step(line->origin, line->direction, found->hit.distance),
+                       found->hit.normal);
+    }
+    /* A ray that has come some way stops on a face, and stretching that changes no weights. */
+    const ray stored = ray_as_stored(of, line);
+    dvec3 corners[3];
+    mesh_corners(of->mesh, found->piece, corners);
+    const dvec3 first = dvec3_sub(corners[1], corners[0]);
+    const dvec3 second = dvec3_sub(corners[2], corners[0]);
+    const dvec3 lever = dvec3_cross(dvec3_sub(stored.origin, corners[0]), stored.direction);
+    const double scale = 1 / dvec3_dot(dvec3_cross(first, second), stored.direction);
+    const uint32_t element = of->mesh->uploaded[found->piece] >> of->mesh->element_shift;
+    return (site){SITE_FACE,
+                  of->number,
+                  element,
+                  of->mesh->materials == NULL ? of->material : of->mesh->materials[element],
+                  {(float)real_clamp(-scale * dvec3_dot(second, lever), 0, 1),
+                   (float)real_clamp(scale * dvec3_dot(first, lever), 0, 1)}};
 }

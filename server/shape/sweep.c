@@ -3,9 +3,6 @@
 #include "base/macros.h"
 #include "shape/seam.h"
 
-/* A cast that starts this near the surface is touching it, neither apart nor overlapping. */
-#define TOUCHING 1e-4
-
 /* How much deeper than it started a touching cast must go to have run into something. */
 #define PRESSING 3e-5
 
@@ -150,7 +147,8 @@ static bool cast_from_touching(const shape *a, const shape *b, const motion *mov
 
 bool shape_cast(const shape *a, const shape *b, const motion *move, double until, workspace *work,
                 timed_contact *first) {
-    if ((a->solid_mesh || b->solid_mesh) && starts_within(a, b, move, -TOUCHING, work, first)) {
+    if ((a->solid_mesh || b->solid_mesh) &&
+        starts_within(a, b, move, -SWEEP_TOUCHING, work, first)) {
         return true;
     }
     sweep search = {.until = until, .work = work};
@@ -159,9 +157,9 @@ bool shape_cast(const shape *a, const shape *b, const motion *move, double until
     }
     /* Only a hit can make the start matter, and most starts are clear, which is quick to see. */
     const pose start = motion_pose(move, 0);
-    if (shape_within(a, b, &start, TOUCHING, &(contact_cache){0}, work) &&
-        starts_within(a, b, move, TOUCHING, work, first)) {
-        return first->touch.near.distance < -TOUCHING ||
+    if (shape_within(a, b, &start, SWEEP_TOUCHING, &(contact_cache){0}, work) &&
+        starts_within(a, b, move, SWEEP_TOUCHING, work, first)) {
+        return first->touch.near.distance < -SWEEP_TOUCHING ||
                cast_from_touching(a, b, move, until, work, first);
     }
     *first = search.first;

@@ -3,6 +3,9 @@
 #include "geometry/advance.h"
 #include "shape/contact.h"
 
+/* A cast that starts this near the surface is touching it, neither apart nor overlapping. */
+#define SWEEP_TOUCHING 1e-4
+
 typedef struct {
     double time;
     contact touch; /* In a's frame at that time. */

@@ -7,7 +7,8 @@
 #include "base/macros.h"
 #include "world/rejections.h"
 
-enum { ROWS_PER_CHUNK = 64 };
+enum { ROWS_PER_CHUNK = FLOCK_SIZE };
+_Static_assert(ROWS_PER_CHUNK <= 64, "a chunk's rows are bits of a word");
 
 typedef struct {
     hit *hits;
@@ -36,72 +37,107 @@ static int compare_hits(const void *first, const void *second) {
                : (x->body > y->body) - (x->body < y->body);
 }
 
-void hits_offer(hit_search *search, const body *target, double distance, const part *of,
-                uint32_t piece, dvec3 point, dvec3 normal) {
-    const query_pick pick = search->question->pick;
-    hit found = {.body = target->id, .row = (uint32_t)search->row, .distance = distance};
-    if (pick == PICK_CLOSEST && search->hits.count > search->first_of_row) {
-        if (compare_hits(&found, &search->hits.items[search->first_of_row]) > 0) {
-            return;
-        }
-        search->hits.count--;
+static size_t most_hits(const hit_search *search) {
+    const size_t limit = search->space->limits.hits_per_row;
+    return search->question->max_hits == 0 ? limit : size_min(search->question->max_hits, limit);
+}
+
+static void keep_nearest(hit_search *search, size_t most) {
+    qsort(search->hits.items, search->hits.count, sizeof(hit), compare_hits);
+    search->hits.count = size_min(search->hits.count, most);
+}
+
+/* NULL if the row has a better hit, or memory ran out. */
+static hit *room_for(hit_search *search, const body *target, double distance) {
+    if (search->hits.count == 0) {
+        return &search->hits.items[search->hits.count++];
     }
-    if (pick != PICK_ANY) {
-        found.point = dvec3_add(dquat_rotate(target->at.rotation, point), target->at.position);
-        found.normal =
-            dvec3_add(dquat_rotate(target->at.rotation, normal), dvec3_splat(0)); /* No -0. */
-        found.where = site_of(of, piece, point, normal);
+    if (search->question->pick != PICK_ALL) {
+        const hit rival = {.body = target->id, .distance = distance};
+        return compare_hits(&rival, search->hits.items) > 0 ? NULL : search->hits.items;
     }
-    if (pick == PICK_CLOSEST) {
+    /* The one to spare shows that there were too many. */
+    if (search->hits.count / 2 > most_hits(search)) {
+        keep_nearest(search, most_hits(search) + 1);
+    }
+    /* Between two kernels the scratch is back at its mark, so the hits can grow in it. */
+    if (!LIST_RESERVE_IN(search->work->scratch, &search->hits, 1)) {
+        search->work->out_of_memory = search->done = true;
+        return NULL;
+    }
+    return &search->hits.items[search->hits.count++];
+}
+
+site *hits_offer_unsited(hit_search *search, const body *target, double distance, dvec3 point,
+                         dvec3 normal) {
+    hit *found = room_for(search, target, distance);
+    if (found == NULL) {
+        return NULL;
+    }
+    found->body = target->id;
+    found->row = (uint32_t)search->row;
+    found->distance = distance;
+    if (search->question->pick == PICK_ANY) {
+        search->done = true;
+        return NULL;
+    }
+    if (search->question->pick == PICK_CLOSEST) {
         search->limit = real_min(search->limit, distance + 2e-7 * fabs(distance));
     }
-    search->done = pick == PICK_ANY;
-    if (LIST_RESERVE_IN(search->memory, &search->hits, 1)) {
-        LIST_PUSH(&search->hits, found);
-    } else {
-        search->work->out_of_memory = search->done = true;
+    if (body_is_turned(target)) {
+        point = dquat_rotate(target->at.rotation, point);
+        normal = dquat_rotate(target->at.rotation, normal);
+    }
+    found->point = dvec3_add(point, target->at.position);
+    found->normal = dvec3_narrow(dvec3_add(normal, dvec3_splat(0))); /* No -0. */
+    return &found->where;
+}
+
+void hits_offer(hit_search *search, const body *target, double distance, const part *of,
+                uint32_t piece, dvec3 point, dvec3 normal) {
+    site *where = hits_offer_unsited(search, target, distance, point, normal);
+    if (where != NULL) {
+        *where = site_of(of, piece, point, normal);
     }
 }
 
-/* Returns whether the row had too many hits. */
-static bool finish_row(hit_search *search) {
-    const size_t count = search->hits.count - search->first_of_row;
-    const size_t limit = search->space->limits.hits_per_row;
-    const size_t most =
-        search->question->max_hits == 0 ? limit : size_min(search->question->max_hits, limit);
-    if (count > 1) {
-        qsort(&search->hits.items[search->first_of_row], count, sizeof(hit), compare_hits);
-        search->hits.count = search->first_of_row + size_min(count, most);
+static void keep_hits(hit_job *job, const hit_search *searches, uint32_t count,
+                      chunk_result *chunk) {
+    pthread_mutex_lock(&job->lock);
+    chunk->hits = ARENA_ARRAY(job->out, hit, chunk->count);
+    job->out_of_memory |= searches->work->out_of_memory || chunk->hits == NULL;
+    pthread_mutex_unlock(&job->lock);
+    hit *next = chunk->hits;
+    for (uint32_t i = 0; next != NULL && i < count; i++) {
+        for (size_t k = 0; k < searches[i].hits.count; k++) {
+            *next++ = searches[i].hits.items[k];
+        }
     }
-    return count > most;
 }
 
 static void answer_rows(void *context, worker *self, size_t begin, size_t end) {
     hit_job *job = context;
     chunk_result *chunk = &job->chunks[begin / ROWS_PER_CHUNK];
     const arena_mark mark = arena_save(&self->scratch);
+    const uint32_t count = (uint32_t)(end - begin);
     workspace work = {.scratch = &self->scratch};
-    /* Between two rows' kernels the scratch is back at its mark, so the hits can grow in it. */
-    hit_search search = {job->space, job->question, &job->ignored, &work, .memory = &self->scratch};
-    work.out_of_memory = !LIST_RESERVE_IN(search.memory, &search.hits, end - begin);
-    for (size_t row = begin; row < end; row++) {
-        error ignored;
-        search.row = row;
-        search.done = false;
-        search.first_of_row = search.hits.count;
-        const bool rejected =
-            job->kind->answer_row(job->question, row, &search, &ignored) != STATUS_OK;
-        chunk->rejected |= (uint64_t)rejected << (row - begin);
-        chunk->truncated |= (uint64_t)finish_row(&search) << (row - begin);
+    hit_search searches[ROWS_PER_CHUNK];
+    hit first_hits[ROWS_PER_CHUNK];
+    for (uint32_t i = 0; i < count; i++) {
+        searches[i] = (hit_search){job->space, job->question, &job->ignored,
+                                   &work,      begin + i,     .hits = {&first_hits[i], 0, 1}};
     }
-    pthread_mutex_lock(&job->lock);
-    chunk->hits = ARENA_ARRAY(job->out, hit, search.hits.count);
-    job->out_of_memory |= work.out_of_memory || chunk->hits == NULL;
-    pthread_mutex_unlock(&job->lock);
-    if (chunk->hits != NULL && search.hits.count > 0) {
-        chunk->count = search.hits.count;
-        memcpy(chunk->hits, search.hits.items, chunk->count * sizeof(hit));
+    job->kind->answer_rows(searches, count);
+    for (uint32_t i = 0; i < count; i++) {
+        hit_search *search = &searches[i];
+        if (search->hits.count > 1) {
+            chunk->truncated |= (uint64_t)(search->hits.count > most_hits(search)) << i;
+            keep_nearest(search, most_hits(search));
+        }
+        chunk->rejected |= (uint64_t)search->rejected << i;
+        chunk->count += search->hits.count;
     }
+    keep_hits(job, searches, count, chunk);
     arena_restore(&self->scratch, mark);
 }
 
@@ -137,7 +173,7 @@ static void write_chunk(const hit_job *job, size_t index, hit_columns *c, reject
         if (c->distances != NULL) {
             c->distances[at] = (float)found->distance;
             memcpy(&c->points[3 * at], &found->point, sizeof found->point);
-            memcpy(&c->normals[3 * at], dvec3_narrow(found->normal).raw, sizeof(vec3s));
+            memcpy(&c->normals[3 * at], found->normal.raw, sizeof(vec3s));
             site_columns_set(&c->sites, at, &found->where);
         }
     }
@@ -148,7 +184,7 @@ static void write_chunk(const hit_job *job, size_t index, hit_columns *c, reject
     for (uint64_t rows = chunk->rejected; rows != 0; rows &= rows - 1) {
         const size_t row = index * ROWS_PER_CHUNK + (size_t)__builtin_ctzll(rows);
         error err;
-        job->kind->answer_row(job->question, row, NULL, &err);
+        job->kind->explain(job->question, row, &err);
         rejections_add(refused, job->kind->field, row, &err);
     }
 }
@@ -192,4 +228,59 @@ void hits_answer(const world *space, const query *question, const hit_query *kin
     }
     pthread_mutex_destroy(&job.lock);
     arena_restore(&self->scratch, mark);
+}
+
+static void try_leaves(hit_beams *beams, const flock_queue *leaves, hit_trial *trial) {
+    const body *bodies = beams->searches->space->bodies.items;
+    hit_candidate candidates[FLOCK_SIZE];
+    uint32_t count = 0;
+    for (const flock_visit *at = leaves->items; at < leaves->items + leaves->count; at++) {
+        candidates[count] = (hit_candidate){at->member, &bodies[bvh_leaf_first(at->ref)]};
+        count += hits_may_see(&beams->searches[at->member], candidates[count].target);
+    }
+    if (count > 0) {
+        trial(beams, candidates, count);
+    }
+    for (uint32_t i = 0; i < count; i++) {
+        const hit_search *search = &beams->searches[candidates[i].search];
+        flock_member *member = &beams->group.members[candidates[i].search];
+        if (search->done) {
+            flock_stop(member);
+        } else if (member->size > 0) {
+            flock_shorten(member, (float)search->limit);
+        }
+    }
+}
+
+static void search_tree(hit_beams *beams, uint32_t count, const box_tree *tree, hit_trial *trial) {
+    const flock_tree bodies = {tree->nodes.items, beams->searches->space->bodies.items,
+                               sizeof(body)};
+    flock *group = &beams->group;
+    flock_clear(group);
+    for (uint32_t i = 0; i < count; i++) {
+        const hit_search *search = &beams->searches[i];
+        if (!search->done && !search->rejected) {
+            flock_launch(group, i, bodies, tree->root, (float)search->limit);
+        }
+    }
+    while (flock_is_searching(group)) {
+        /* All wait until they are at bodies, so that those at meshes make a full flock there. */
+        while (group->at_nodes.count > 0) {
+            flock_step(group);
+        }
+        flock_queue leaves;
+        flock_take_leaves(group, &leaves);
+        try_leaves(beams, &leaves, trial);
+        flock_resume(group, &leaves);
+    }
+}
+
+void hits_search_along(hit_beams *beams, hit_search *searches, uint32_t count, hit_trial *trial) {
+    beams->searches = searches;
+    /* The level first: it stops most rays before they reach most bodies. */
+    for (int i = 1; i >= 0; i--) {
+        if (searches->space->trees[i].item_count > 0) {
+            search_tree(beams, count, &searches->space->trees[i], trial);
+        }
+    }
 }

@@ -1,12 +1,14 @@
 /* The queries that ask, row by row, what something hits: rays, sweeps and overlaps. */
 #pragma once
+#include "shape/flock.h"
 #include "world/state.h"
 
 typedef struct {
     uint64_t body;
     uint32_t row;
     double distance;
-    dvec3 point, normal;
+    dvec3 point;
+    vec3s normal;
     site where;
 } hit;
 
@@ -19,18 +21,18 @@ typedef struct {
     size_t row;
     double limit; /* Hits beyond this are of no more use. */
     bool done;
-
-    arena *memory;
-    LIST(hit) hits; /* Of earlier rows too. */
-    size_t first_of_row;
+    bool rejected; /* Its values are bad. */
+    LIST(hit) hits;
 } hit_search;
 
 /* What tells one kind of query from another. */
 typedef struct {
     const char *field;
     size_t rows;
-    /* Checks the row's values. Unless `search` is NULL, it then looks for the row's hits. */
-    status (*answer_row)(const query *question, size_t row, hit_search *search, error *err);
+    /* Looks for the hits of up to FLOCK_SIZE rows, or rejects them. */
+    void (*answer_rows)(hit_search *searches, uint32_t count);
+    /* Says what was wrong with a rejected row. */
+    void (*explain)(const query *question, size_t row, error *err);
 } hit_query;
 
 void hits_answer(const world *space, const query *question, const hit_query *kind, worker *self,
@@ -46,9 +48,37 @@ static inline bool hits_may_see(const hit_search *search, const body *candidate)
            table_get(search->ignored, candidate->id) == TABLE_MISSING;
 }
 
+/* Most levels are not, which spares turning each ray and each hit. */
+static inline bool body_is_turned(const body *target) {
+    return dvec3_norm2(target->at.rotation.v) > 0;
+}
+
 /* Offers a hit on a piece of `target`, with its point and normal in that body's frame. */
 void hits_offer(hit_search *search, const body *target, double distance, const part *of,
                 uint32_t piece, dvec3 point, dvec3 normal);
+
+/* The same for a caller that knows the site: it is to fill in the one returned, unless NULL. */
+site *hits_offer_unsited(hit_search *search, const body *target, double distance, dvec3 point,
+                         dvec3 normal);
+
+/* A row, by its place among those being answered, and a body that it may hit. */
+typedef struct {
+    uint32_t search;
+    const body *target;
+} hit_candidate;
+
+/* Rows that each travel along a beam. Set the beam of each row that is not rejected, and embed the
+ * struct in whatever trying them needs. */
+typedef struct {
+    hit_search *searches;
+    flock group;
+} hit_beams;
+
+/* Offers the hits on one or more bodies. No row is there twice. */
+typedef void hit_trial(hit_beams *beams, const hit_candidate *candidates, uint32_t count);
+
+/* Tries each row on the bodies that it may see and whose boxes it meets within its limit. */
+void hits_search_along(hit_beams *beams, hit_search *searches, uint32_t count, hit_trial *trial);
 
 void query_rays(const world *space, const query *question, worker *self, arena *out, answer *reply);
 void query_sweeps(const world *space, const query *question, worker *self, arena *out,

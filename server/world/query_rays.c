@@ -2,42 +2,49 @@
 #include "shape/raycast.h"
 #include "world/hits.h"
 
-static void cast_at_body(hit_search *search, const ray *line, const body *target) {
+typedef struct {
+    ray lines[FLOCK_SIZE];
+    hit_beams beams;
+} ray_rows;
+
+ALWAYS_INLINE ray ray_into_body(const ray *line, const body *target) {
     const dquat back = dquat_inverse(target->at.rotation);
-    ray local = {dvec3_sub(line->origin, target->at.position), line->direction};
-    if (back.w != 1 || dvec3_norm2(back.v) > 0) {
-        local = (ray){dquat_rotate(back, local.origin), dquat_rotate(back, local.direction)};
-    }
-    shape_hit found;
-    if (shape_raycast(target->shape, &local, search->limit, search->question->pick == PICK_ANY,
-                      &found)) {
-        hits_offer(search, target, found.hit.distance, found.part, found.piece,
-                   dvec3_step(local.origin, local.direction, found.hit.distance), found.hit.normal);
+    const dvec3 offset = dvec3_sub(line->origin, target->at.position);
+    return body_is_turned(target)
+               ? (ray){dquat_rotate(back, offset), dquat_rotate(back, line->direction)}
+               : (ray){offset, line->direction};
+}
+
+static void offer_ray(hit_search *search, const body *target, const shape_ray *cast) {
+    const ray_hit *first = &cast->found.hit;
+    const dvec3 point = dvec3_step(cast->line.origin, cast->line.direction, first->distance);
+    site *where = hits_offer_unsited(search, target, first->distance, point, first->normal);
+    if (where != NULL) {
+        *where = shape_hit_site(&cast->found, &cast->line);
     }
 }
 
-static void cast(hit_search *search, const ray *line) {
-    const bvh_beam beam = bvh_beam_of(&(bounds){.centre = line->origin}, line->direction);
-    /* The level first: it stops most rays before they reach most bodies. */
-    for (int tree = 1; tree >= 0; tree--) {
-        bvh_cursor cursor;
-        box_tree_search(&search->space->trees[tree], &cursor);
-        for (bvh_ref leaf = 0; cursor.size > 0 && !search->done &&
-                               bvh_next_along(&cursor, &beam, (float)search->limit, &leaf);) {
-            const body *target = &search->space->bodies.items[bvh_leaf_first(leaf)];
-            if (hits_may_see(search, target)) {
-                cast_at_body(search, line, target);
-            }
+static void cast_at_bodies(hit_beams *beams, const hit_candidate *candidates, uint32_t count) {
+    const ray_rows *rows = CONTAINER_OF(beams, ray_rows, beams);
+    shape_ray casts[FLOCK_SIZE];
+    for (uint32_t i = 0; i < count; i++) {
+        casts[i].target = candidates[i].target->shape;
+        casts[i].line = ray_into_body(&rows->lines[candidates[i].search], candidates[i].target);
+        casts[i].limit = beams->searches[candidates[i].search].limit;
+    }
+    shape_raycast_each(casts, count, beams->searches->question->pick == PICK_ANY);
+    for (uint32_t i = 0; i < count; i++) {
+        if (casts[i].hit) {
+            offer_ray(&beams->searches[candidates[i].search], candidates[i].target, &casts[i]);
         }
     }
 }
 
-static status answer_ray(const query *question, size_t row, hit_search *search, error *err) {
-    const ray_query *rays = &question->rays;
+ALWAYS_INLINE status read_ray(const ray_query *rays, size_t row, ray *line, double *limit,
+                              error *err) {
     const dvec3 direction = dvec3_from_floats(&rays->directions[3 * row]);
     const double length = rays->lengths == NULL ? INFINITY : rays->lengths[row];
-    ray line;
-    if (check_position("origins", &rays->origins[3 * row], &line.origin, err) != STATUS_OK) {
+    if (check_position("origins", &rays->origins[3 * row], &line->origin, err) != STATUS_OK) {
         return STATUS_INVALID_ARGUMENT;
     }
     if (!(dvec3_norm2(direction) > 0 && isfinite(dvec3_norm2(direction)))) {
@@ -49,16 +56,33 @@ static status answer_ray(const query *question, size_t row, hit_search *search, 
         return error_set(err, STATUS_INVALID_ARGUMENT, "lengths is %g, but must be 0 or more",
                          length);
     }
-    if (search != NULL) {
-        line.direction = dvec3_unit(direction);
-        search->limit = real_min(length, 8 * MAX_POSITION);
-        cast(search, &line);
-    }
+    line->direction = dvec3_unit(direction);
+    *limit = real_min(length, 8 * MAX_POSITION);
     return STATUS_OK;
+}
+
+static void explain_ray(const query *question, size_t row, error *err) {
+    ray line;
+    double limit = 0;
+    read_ray(&question->rays, row, &line, &limit, err);
+}
+
+static void answer_rays(hit_search *searches, uint32_t count) {
+    ray_rows rows;
+    for (uint32_t i = 0; i < count; i++) {
+        hit_search *search = &searches[i];
+        error ignored;
+        search->rejected = read_ray(&search->question->rays, search->row, &rows.lines[i],
+                                    &search->limit, &ignored) != STATUS_OK;
+        if (!search->rejected) {
+            rows.beams.group.members[i].beam = ray_beam(&rows.lines[i]);
+        }
+    }
+    hits_search_along(&rows.beams, searches, count, cast_at_bodies);
 }
 
 void query_rays(const world *space, const query *question, worker *self, arena *out,
                 answer *reply) {
-    hits_answer(space, question, &(hit_query){"rays", question->rays.count, answer_ray}, self, out,
-                reply);
+    const hit_query kind = {"rays", question->rays.count, answer_rays, explain_ray};
+    hits_answer(space, question, &kind, self, out, reply);
 }

@@ -1,5 +1,6 @@
 /* Sweeps and overlaps: a shape against the bodies of the world. */
 #include "shape/check.h"
+#include "shape/sweep_each.h"
 #include "world/hits.h"
 
 /* Without a column of rotations, `at` keeps the one that it has. */
@@ -21,30 +22,7 @@ static void offer_contact(hit_search *search, const body *target, double distanc
                touch->near.normal);
 }
 
-static void sweep_world(hit_search *search, const shape *mover, const path *route) {
-    const bounds turning =
-        path_bounds(&(path){route->start, .spin = route->spin}, &mover->box, mover->extent);
-    const bounds start = bounds_grown(turning, 2 * ADVANCE_TOLERANCE);
-    const bvh_beam beam = bvh_beam_of(&start, route->travel);
-    for (int tree = 1; tree >= 0; tree--) {
-        bvh_cursor cursor;
-        box_tree_search(&search->space->trees[tree], &cursor);
-        for (bvh_ref leaf = 0; cursor.size > 0 && !search->done &&
-                               bvh_next_along(&cursor, &beam, (float)search->limit, &leaf);) {
-            const body *target = &search->space->bodies.items[bvh_leaf_first(leaf)];
-            if (!hits_may_see(search, target)) {
-                continue;
-            }
-            const motion move = motion_between(&(path){.start = target->at}, route);
-            timed_contact first;
-            if (shape_cast(target->shape, mover, &move, search->limit, search->work, &first)) {
-                offer_contact(search, target, first.time, &first.touch);
-            }
-        }
-    }
-}
-
-static status answer_sweep(const query *question, size_t row, hit_search *search, error *err) {
+static status read_sweep(const query *question, size_t row, path *route, error *err) {
     const sweep_query *sweeps = &question->sweeps;
     placement start = {.rotation = DQUAT_IDENTITY};
     if (read_pose("starts", &sweeps->starts, row, &start, err) != STATUS_OK) {
@@ -54,21 +32,72 @@ static status answer_sweep(const query *question, size_t row, hit_search *search
     if (read_pose("ends", &sweeps->ends, row, &end, err) != STATUS_OK) {
         return STATUS_INVALID_ARGUMENT;
     }
-    if (search != NULL) {
-        path route = {.start = start, .travel = dvec3_sub(end.position, start.position)};
-        if (sweeps->ends.rotations != NULL && sweeps->shape->swing > 0) {
-            route.spin = dquat_spin_between(start.rotation, end.rotation);
-        }
-        search->limit = 1;
-        sweep_world(search, sweeps->shape, &route);
+    *route = (path){start, dvec3_sub(end.position, start.position), dvec3_splat(0)};
+    if (sweeps->ends.rotations != NULL && sweeps->shape->swing > 0) {
+        route->spin = dquat_spin_between(start.rotation, end.rotation);
     }
     return STATUS_OK;
 }
 
+static void explain_sweep(const query *question, size_t row, error *err) {
+    path route;
+    read_sweep(question, row, &route, err);
+}
+
+static bvh_beam beam_of_sweep(const shape *mover, const path *route) {
+    const pose start = placement_pose(&route->start);
+    const bounds turning =
+        dvec3_norm2(route->spin) == 0
+            ? bounds_moved(&mover->box, &start)
+            : path_bounds(&(path){route->start, .spin = route->spin}, &mover->box, mover->extent);
+    const bounds wide = bounds_grown(turning, 2 * ADVANCE_TOLERANCE);
+    return bvh_beam_of(&wide, route->travel);
+}
+
+typedef struct {
+    path routes[FLOCK_SIZE];
+    hit_beams beams;
+} sweep_rows;
+
+static void sweep_at_bodies(hit_beams *beams, const hit_candidate *candidates, uint32_t count) {
+    const sweep_rows *rows = CONTAINER_OF(beams, sweep_rows, beams);
+    shape_sweep casts[FLOCK_SIZE];
+    for (uint32_t i = 0; i < count; i++) {
+        const body *target = candidates[i].target;
+        casts[i].target = target->shape;
+        casts[i].move =
+            motion_between(&(path){.start = target->at}, &rows->routes[candidates[i].search]);
+        casts[i].until = beams->searches[candidates[i].search].limit;
+    }
+    shape_cast_each(beams->searches->question->sweeps.shape, casts, count, beams->searches->work);
+    for (uint32_t i = 0; i < count; i++) {
+        if (casts[i].hit) {
+            offer_contact(&beams->searches[candidates[i].search], candidates[i].target,
+                          casts[i].first.time, &casts[i].first.touch);
+        }
+    }
+}
+
+static void answer_sweeps(hit_search *searches, uint32_t count) {
+    sweep_rows rows;
+    for (uint32_t i = 0; i < count; i++) {
+        hit_search *search = &searches[i];
+        error ignored;
+        search->limit = 1;
+        search->rejected =
+            read_sweep(search->question, search->row, &rows.routes[i], &ignored) != STATUS_OK;
+        if (!search->rejected) {
+            rows.beams.group.members[i].beam =
+                beam_of_sweep(search->question->sweeps.shape, &rows.routes[i]);
+        }
+    }
+    hits_search_along(&rows.beams, searches, count, sweep_at_bodies);
+}
+
 void query_sweeps(const world *space, const query *question, worker *self, arena *out,
                   answer *reply) {
-    hits_answer(space, question, &(hit_query){"sweeps", question->sweeps.count, answer_sweep}, self,
-                out, reply);
+    const hit_query kind = {"sweeps", question->sweeps.count, answer_sweeps, explain_sweep};
+    hits_answer(space, question, &kind, self, out, reply);
 }
 
 static void overlap_body(hit_search *search, const shape *probe, const placement *at,
@@ -85,17 +114,20 @@ static void overlap_body(hit_search *search, const shape *probe, const placement
     }
 }
 
-static status answer_overlap(const query *question, size_t row, hit_search *search, error *err) {
-    const overlap_query *overlaps = &question->overlaps;
-    placement at = {.rotation = DQUAT_IDENTITY};
-    if (read_pose("poses", &overlaps->poses, row, &at, err) != STATUS_OK) {
-        return STATUS_INVALID_ARGUMENT;
-    }
-    if (search == NULL) {
-        return STATUS_OK;
-    }
+static status read_overlap(const query *question, size_t row, placement *at, error *err) {
+    at->rotation = DQUAT_IDENTITY;
+    return read_pose("poses", &question->overlaps.poses, row, at, err);
+}
+
+static void explain_overlap(const query *question, size_t row, error *err) {
+    placement at;
+    read_overlap(question, row, &at, err);
+}
+
+static void overlap_world(hit_search *search, const placement *at) {
+    const overlap_query *overlaps = &search->question->overlaps;
     const bounds box =
-        path_bounds(&(path){.start = at}, &overlaps->shape->box, overlaps->shape->extent);
+        path_bounds(&(path){.start = *at}, &overlaps->shape->box, overlaps->shape->extent);
     const aabb around = aabb_around(&box);
     search->limit = overlaps->max_distance + THRESHOLD_SLACK;
     for (int tree = 1; tree >= 0; tree--) {
@@ -106,19 +138,28 @@ static status answer_overlap(const query *question, size_t row, hit_search *sear
              bvh_next_near(&cursor, &around, (float)real_max(search->limit, 0), &leaf);) {
             const body *target = &search->space->bodies.items[bvh_leaf_first(leaf)];
             if (hits_may_see(search, target)) {
-                overlap_body(search, overlaps->shape, &at, target);
+                overlap_body(search, overlaps->shape, at, target);
             }
         }
     }
-    return STATUS_OK;
+}
+
+static void answer_overlaps(hit_search *searches, uint32_t count) {
+    for (hit_search *search = searches; search < searches + count; search++) {
+        placement at;
+        error ignored;
+        search->rejected = read_overlap(search->question, search->row, &at, &ignored) != STATUS_OK;
+        if (!search->rejected) {
+            overlap_world(search, &at);
+        }
+    }
 }
 
 void query_overlaps(const world *space, const query *question, worker *self, arena *out,
                     answer *reply) {
+    const hit_query kind = {"overlaps", question->overlaps.count, answer_overlaps, explain_overlap};
     if (check_size("overlaps.max_distance", question->overlaps.max_distance, &reply->error) ==
         STATUS_OK) {
-        hits_answer(space, question,
-                    &(hit_query){"overlaps", question->overlaps.count, answer_overlap}, self, out,
-                    reply);
+        hits_answer(space, question, &kind, self, out, reply);
     }
 }
