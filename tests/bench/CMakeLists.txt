@@ -1,4 +1,14 @@
 add_executable(collide-bench
-  driver/engine.c driver/job_build.c driver/job_cast.c driver/job_pair.c driver/job_tick.c
-  driver/main.c driver/measure.c driver/require.c driver/script.c driver/workload.c)
-target_link_libraries(collide-bench PRIVATE collide_world PkgConfig::JANSSON)
+  driver/engine.c driver/flat_mesh.c driver/job_build.c driver/job_cast.c driver/job_daemon.c
+  driver/job_pair.c driver/job_switched.c driver/job_tick.c driver/job_workers.c driver/main.c
+  driver/measure.c driver/require.c driver/script.c driver/workload.c)
+target_link_libraries(collide-bench PRIVATE collide_static collide_world test_daemon PkgConfig::JANSSON)
+
+add_executable(collide-bench-mesh mesh_tool.c)
+target_link_libraries(collide-bench-mesh PRIVATE collide_import demo_space)
+
+collide_test(bench_driver SOURCES driver_test.c USES collide_base PkgConfig::JANSSON)
+target_compile_definitions(test_bench_driver PRIVATE
+  BENCH_PATH="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/collide-bench"
+  WORKLOAD_PATH="${CMAKE_CURRENT_BINARY_DIR}/tiny")
+add_dependencies(test_bench_driver collide-bench)

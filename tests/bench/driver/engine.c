@@ -47,6 +47,9 @@ void stage_open(stage *scene, engine *host, shape *level) {
     error err;
     require_ok(world_create(&settings, &WORLD_DEFAULT_LIMITS, &host->account, &scene->space, &err),
                &err);
+    if (level == NULL) {
+        return;
+    }
     const body_spec ground = {
         .id = LEVEL_ID, .shape = level, .pose.rotation = {0, 0, 0, 1}, .motion = MOTION_STATIC};
     stage_tick(scene, &host->self, (tick_input){.put = &ground, .put_count = 1});

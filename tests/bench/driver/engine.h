@@ -27,7 +27,8 @@ typedef struct {
     tick_result result; /* Of the last tick. */
 } stage;
 
-/* A world in which only what overlaps is in contact, as it is for the peers. */
+/* A world in which only what overlaps is in contact, as it is for the peers. `level` may be NULL.
+ */
 void stage_open(stage *scene, engine *host, shape *level);
 void stage_close(stage *scene);
 

@@ -1,4 +1,4 @@
-/* An arena's ticks on one worker: the peers' job, and two that only we do. */
+/* An arena's ticks on one worker: the peers' job, and some variations on it. */
 #include "base/macros.h"
 #include "contact_sums.h"
 #include "jobs.h"
@@ -6,16 +6,17 @@
 
 typedef struct {
     const char *name;
-    bool on_request;
-    body_motion motion;
     size_t percent_moving;
-    bool stay;
+    body_motion motion;
+    bool stay, on_request;
+    bool rehearsed; /* Played there and back beforehand, so that the world's arrays have grown. */
 } tick_style;
 
 static const tick_style STYLES[] = {
-    {"tick", false, MOTION_DISCRETE, 100, true},
-    {"swept", true, MOTION_SWEPT, 100, true},
-    {"sparse", true, MOTION_DISCRETE, 1, false},
+    {"tick", 100, MOTION_DISCRETE, .stay = true},
+    {"swept", 100, MOTION_SWEPT, .stay = true, .on_request = true},
+    {"sparse", 1, MOTION_DISCRETE, .on_request = true},
+    {"steady", 100, MOTION_DISCRETE, .stay = true, .on_request = true, .rehearsed = true},
 };
 
 typedef struct {
@@ -39,28 +40,26 @@ static void play_ticks(void *context, int run, fields *times, fields *checksums)
         const double start = thread_seconds();
         stage_tick(&on->scene, &on->host->self, input);
         fields_add(times, "median", 1e3 * (thread_seconds() - start) / (double)play->ticks);
-        if (run == 0) {
-            contact_sums_add(checksums, &on->scene.result.contacts, tick, play->ticks);
-        }
+        contact_sums_add(checksums, &on->scene.result.contacts, tick, play->ticks);
     }
-    /* Among the times, so that it is the median run's: the first run grows the world's arrays. */
-    fields_add(times, "allocations", (double)(on->host->account.allocations - allocations));
+    fields_add(checksums, "allocations", (double)(on->host->account.allocations - allocations));
     const tally after = world_get_stats(on->scene.space).kernels;
     fields_add_tally(checksums, &before, &after);
 }
 
 void job_tick(workload *work, engine *host) {
-    script play = {0};
-    for (size_t i = 0; i < ARRAY_COUNT(STYLES); i++) {
-        const job task = {work, STYLES[i].name, "default", "ms/tick", STYLES[i].on_request};
+    for (const tick_style *style = STYLES; style < STYLES + ARRAY_COUNT(STYLES); style++) {
+        const job task = {work, style->name, "default", "ms/tick", style->on_request};
         if (!job_wanted(&task)) {
             continue;
         }
-        if (play.bodies == 0) {
-            play = script_load(work);
+        const script play = script_load(work);
+        show on = {.style = style, .play = &play, .host = host};
+        stage_open(&on.scene, host, engine_shape(host, &play.level));
+        script_put(&play, (body_range){0, play.bodies}, style->motion, host, &on.scene);
+        for (int run = 0; style->rehearsed && run < 2; run++) {
+            play_ticks(&on, run, &(fields){0}, &(fields){0});
         }
-        show on = {.style = &STYLES[i], .play = &play, .host = host};
-        script_stage(&play, (body_range){0, play.bodies}, STYLES[i].motion, host, &on.scene);
         job_measure(&task, play_ticks, &on);
         stage_close(&on.scene);
     }

@@ -10,8 +10,10 @@ static const struct {
     const char *kind;
     job_family *run;
 } FAMILIES[] = {
-    {"level", job_build},     {"arena", job_tick}, {"track", job_track},
-    {"concave", job_concave}, {"rays", job_rays},  {"sweeps", job_sweeps},
+    {"level", job_build},     {"arena", job_tick},      {"arena", job_daemon},
+    {"arena", job_one_world}, {"arena", job_switched},  {"worlds", job_many_worlds},
+    {"track", job_track},     {"concave", job_concave}, {"rays", job_rays},
+    {"sweeps", job_sweeps},
 };
 
 static void run_workload(const char *folder) {
@@ -32,8 +34,8 @@ int main(int argc, char **argv) {
     if (argc < 2 || argv[1][0] == '-') {
         fputs("usage: collide-bench WORKLOAD_DIR...\n\n"
               "Prints a line of JSON for each job. PEERS_ONLY picks jobs by a substring of\n"
-              "JOB/VARIANT/. Each runs PEERS_RUNS times (7), or until PEERS_SECONDS (10) are "
-              "spent.\n",
+              "JOB/VARIANT/. Each runs PEERS_RUNS times (7), or until PEERS_SECONDS (10) are\n"
+              "spent. PEERS_TICKS cuts an arena short.\n",
               stderr);
         return 2;
     }

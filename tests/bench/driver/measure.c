@@ -4,7 +4,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 
 #include "require.h"
 
@@ -36,21 +35,21 @@ void fields_add_tally(fields *to, const tally *before, const tally *after) {
     fields_add(to, "gave_up", (double)(after->gave_up - before->gave_up));
 }
 
-static double seconds_on(clockid_t clock) {
+double clock_seconds(clockid_t clock) {
     struct timespec now;
     clock_gettime(clock, &now);
     return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
 }
 
 double thread_seconds(void) {
-    return seconds_on(CLOCK_THREAD_CPUTIME_ID);
+    return clock_seconds(CLOCK_THREAD_CPUTIME_ID);
 }
 
 double wall_seconds(void) {
-    return seconds_on(CLOCK_MONOTONIC);
+    return clock_seconds(CLOCK_MONOTONIC);
 }
 
-static double setting(const char *name, double fallback) {
+double setting(const char *name, double fallback) {
     const char *text = getenv(name);
     return text == NULL ? fallback : strtod(text, NULL);
 }

@@ -1,6 +1,7 @@
 /* Repeats a job and prints its line of JSON, as the peers' drivers do. */
 #pragma once
 #include <stdbool.h>
+#include <time.h>
 
 #include "geometry/tally.h"
 #include "workload.h"
@@ -34,5 +35,9 @@ bool job_wanted(const job *task);
  * the first run's checksums. */
 void job_measure(const job *task, job_pass *pass, void *context);
 
+/* The number in an environment variable, or `fallback` if it is not set. */
+double setting(const char *name, double fallback);
+
+double clock_seconds(clockid_t clock);
 double thread_seconds(void);
 double wall_seconds(void);

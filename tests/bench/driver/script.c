@@ -1,8 +1,11 @@
 #include "script.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/macros.h"
+#include "measure.h"
 #include "require.h"
 
 script script_load(workload *work) {
@@ -14,7 +17,8 @@ script script_load(workload *work) {
     if (rows < 2 * play.bodies) {
         die("%s has no ticks", work->name);
     }
-    play.ticks = rows / play.bodies - 1;
+    const size_t most_ticks = (size_t)fmax(setting("PEERS_TICKS", (double)rows), 1);
+    play.ticks = size_min(rows / play.bodies - 1, most_ticks);
     play.ids = WORKLOAD_NEW(work, uint64_t, play.bodies);
     for (size_t i = 0; i < play.bodies; i++) {
         play.ids[i] = i + 1;
@@ -42,9 +46,8 @@ transform_columns script_transforms(const script *play, size_t frame, body_range
                                .rotations = &play->rotations[4 * row]};
 }
 
-void script_stage(const script *play, body_range range, body_motion kind, engine *host,
-                  stage *scene) {
-    stage_open(scene, host, engine_shape(host, &play->level));
+void script_put(const script *play, body_range range, body_motion kind, engine *host,
+                stage *scene) {
     shape **shapes = engine_shapes(host, play->shapes, play->shape_count,
                                    REQUIRE_ARRAY(shape *, play->shape_count));
     body_spec *put = REQUIRE_ARRAY(body_spec, range.count);

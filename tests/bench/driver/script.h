@@ -27,6 +27,5 @@ size_t script_frame(const script *play, int run, size_t tick);
 
 transform_columns script_transforms(const script *play, size_t frame, body_range range);
 
-/* Opens a world with the level, and with those bodies as in frame 0. */
-void script_stage(const script *play, body_range range, body_motion kind, engine *host,
-                  stage *scene);
+/* Adds those bodies as they are in frame 0. */
+void script_put(const script *play, body_range range, body_motion kind, engine *host, stage *scene);

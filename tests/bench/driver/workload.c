@@ -35,6 +35,14 @@ void workload_close(workload *work) {
     arena_free(&work->memory);
 }
 
+size_t workload_count(const workload *work, const char *key) {
+    const json_int_t count = json_integer_value(json_object_get(work->header, key));
+    if (count <= 0) {
+        die("%s/header.json has no count of \"%s\"", work->folder, key);
+    }
+    return (size_t)count;
+}
+
 void *workload_memory(workload *work, size_t count, size_t item_bytes) {
     void *memory = arena_alloc_zeroed(&work->memory, count, item_bytes);
     if (memory == NULL) {

@@ -22,6 +22,9 @@ typedef struct {
 void workload_open(workload *work, const char *folder);
 void workload_close(workload *work);
 
+/* A positive whole number in the header. */
+size_t workload_count(const workload *work, const char *key);
+
 /* Zeroed memory that lasts until the workload is closed. */
 void *workload_memory(workload *work, size_t count, size_t item_bytes);
 

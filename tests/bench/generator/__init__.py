@@ -1,0 +1,1 @@
+"""Writes the benchmark's workloads. ../README.md describes them and their format."""

@@ -1,0 +1,35 @@
+"""Compares the checksums of two drivers that did the same work."""
+from .drivers import Line
+
+# Shapes that barely touch may fall either way, and Bullet's distances run 0.1% long on big hulls.
+COUNT_TOLERANCE, COUNT_SLACK, SUM_TOLERANCE = 1e-3, 2, 2e-3
+# The peers take a body's depth in the deepest triangle, inner edges and all.
+DEPTH_TOLERANCE = 0.02
+# FCL's solver finds a depth that is not the least, by up to a quarter.
+INEXACT_DEPTHS = {"fcl"}
+
+# Each count, the sum over what it counts, and that sum's tolerance.
+CHECKSUMS = [
+    ("count", "sum", SUM_TOLERANCE),
+    ("body_pairs", "body_depth", DEPTH_TOLERANCE),
+    ("level_pairs", "level_depth", DEPTH_TOLERANCE),
+]
+
+
+def differences(ours: Line, theirs: Line, counts_only: bool = False) -> list[str]:
+    """A message for each checksum that is further off than rounding and known habits explain."""
+    allowed = {}
+    for count, total, tolerance in CHECKSUMS:
+        if count not in ours:
+            continue
+        allowed[count] = COUNT_TOLERANCE * ours[count] + COUNT_SLACK
+        if not counts_only and (total == "sum" or theirs["peer"] not in INEXACT_DEPTHS):
+            # What only one side counted is in only one sum, which matters in a short workload.
+            unshared = abs(ours[count] - theirs[count]) / max(ours[count], 1)
+            allowed[total] = abs(ours[total]) * (tolerance + 5 * unshared) + 1e-6
+    return [
+        f"{ours['workload']} {ours['job']}: {key} is {ours[key]:.7g}, but "
+        f"{theirs[key]:.7g} for {theirs['peer']} {theirs['job']}/{theirs['variant']}"
+        for key, most in allowed.items()
+        if not abs(ours[key] - theirs[key]) <= most
+    ]
