@@ -208,7 +208,7 @@ static bool expand(hull *h, face *from, core_point point, double ceiling, double
 /* The point of a where the cores last touch as b leaves along the normal. A face of the hull may
  * be one of several in its plane, so this moves across to the one that holds the foot. */
 static dvec3 witness(const hull *h, const face *at, dvec3 foot, double noise) {
-    dvec3 sides = dvec3_splat(1);
+    dvec3 sides;
     for (int step = 0;; step++) {
         const dvec3 corners[3] = {h->points[at->corners[0]].difference,
                                   h->points[at->corners[1]].difference,

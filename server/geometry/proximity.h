@@ -28,7 +28,7 @@ typedef struct {
 } feature_cache;
 
 /* True if the pieces are within `reach`. If not, all that `found` holds is a lower bound on the
- * distance. */
+ * distance, and a normal that proves it. */
 bool convex_proximity(const convex *a, const convex *b, const pose *b_in_a, double reach,
                       feature_cache *cache, workspace *work, proximity *found);
 

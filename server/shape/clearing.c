@@ -1,5 +1,6 @@
 #include "shape/clearing.h"
 
+#include "base/macros.h"
 #include "geometry/advance.h"
 #include "geometry/nearest.h"
 
@@ -11,7 +12,7 @@
 /* Walls are floats, which beyond this many metres are too coarse to stand for a face. */
 #define MAX_RADIUS 20.0
 
-enum { MAX_PAUSE = 15 };
+enum { MAX_PAUSE = 7, LEAVES_AT_ONCE = 8 };
 
 typedef struct {
     clearing *space;
@@ -231,29 +232,59 @@ static bool start_with_face(const visit *v, uint32_t triangle) {
     return space->wall_count == 1;
 }
 
+static bool survey_leaf(const visit *v, clearing_survey *progress, bvh_ref leaf) {
+    float distances[BVH_WIDTH];
+    const int first_new = v->space->wall_count;
+    for (uint32_t lanes = clearing_uncovered(progress, v->a->only_part.mesh, leaf, distances);
+         lanes != 0;) {
+        const uint32_t lane = take_least_lane(&lanes, distances);
+        const uint32_t triangle = bvh_leaf_first(leaf) + lane;
+        if (distances[lane] < v->space->radius && !is_behind(v, triangle, first_new) &&
+            !cover(v, triangle)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+/* Takes several leaves at once, so that their cache misses overlap. */
+static int next_leaves(const visit *v, bvh_cursor *cursor, bvh_ref leaves[LEAVES_AT_ONCE]) {
+    const mesh *triangles = v->a->only_part.mesh;
+    const aabb centre = {v->space->centre, v->space->centre};
+    int count = 0;
+    for (; count < LEAVES_AT_ONCE && cursor->size > 0 &&
+           bvh_next_near(cursor, &centre, v->space->radius, &leaves[count]);
+         count++) {
+        prefetch(triangles->corners[bvh_leaf_first(leaves[count])], 128);
+        prefetch(&triangles->inner_edges[bvh_leaf_first(leaves[count])], 1);
+    }
+    for (int i = 0; i < count; i++) {
+        const uint32_t *corners = triangles->corners[bvh_leaf_first(leaves[i])];
+        for (int k = 0; k < 3 * BVH_WIDTH; k += 4) {
+            prefetch(&triangles->vertices[corners[k]], 1);
+        }
+    }
+    return count;
+}
+
 static bool survey(const visit *v, bool has_face, uint32_t face) {
     clearing *space = v->space;
-    const mesh *triangles = v->a->only_part.mesh;
     space->wall_count = 0;
     space->patch_radius = 0;
+    bvh_cursor cursor;
+    bvh_start(&cursor, v->a->only_part.mesh->nodes, 0);
+    bvh_ref leaves[LEAVES_AT_ONCE];
+    int count = next_leaves(v, &cursor, leaves);
     clearing_survey progress = {space, has_face && start_with_face(v, face),
                                 4 * space->radius * space->radius};
-    const aabb centre = {space->centre, space->centre};
-    bvh_cursor cursor;
-    bvh_start(&cursor, triangles->nodes, 0);
-    for (bvh_ref leaf = 0; bvh_next_near(&cursor, &centre, space->radius, &leaf);) {
-        float distances[BVH_WIDTH];
-        const int first_new = space->wall_count;
-        for (uint32_t lanes = clearing_uncovered(&progress, triangles, leaf, distances);
-             lanes != 0;) {
-            const uint32_t lane = take_least_lane(&lanes, distances);
-            const uint32_t triangle = bvh_leaf_first(leaf) + lane;
-            if (distances[lane] < space->radius && !is_behind(v, triangle, first_new) &&
-                !cover(v, triangle)) {
+    for (; count > 0; count = next_leaves(v, &cursor, leaves)) {
+        for (int i = 0; i < count; i++) {
+            if (!survey_leaf(v, &progress, leaves[i])) {
                 return false;
             }
         }
     }
+    space->was_resting &= progress.has_patch;
     space->patch_radius = progress.has_patch ? sqrtf(progress.patch_radius2) * 0.9999f : 0;
     return true;
 }
@@ -268,7 +299,8 @@ static bool renew(visit *v, const pose *b_in_a, dvec3 drift, bool has_face, uint
     v->at.position = dvec3_sub(b_in_a->position, dvec3_from_floats(space->centre.raw));
     space->radius = (float)(dvec3_norm(v->at.position) + speed + v->reach +
                             (1 + ROOM_IN_EXTENTS) * v->b->extent);
-    space->was_resting = 0;
+    /* Only the first wall can be the same as before. */
+    space->was_resting &= has_face && space->wall_count > 0 && space->walls[0].triangle == face;
     if (ticks < 1 || space->radius > MAX_RADIUS || !survey(v, has_face, face)) {
         space->radius = 0;
     }
@@ -308,8 +340,9 @@ bool clearing_contact(clearing *space, const shape *a, const shape *b, const pos
     return found == VERDICT_WITHIN;
 }
 
-bool clearing_holds_path(const clearing *space, const shape *b, const motion *move,
-                         double distance) {
+bool clearing_holds_path(const clearing *space, const shape *b, const motion *move, double distance,
+                         bool may_rest) {
+    const uint32_t rested_on = may_rest ? space->resting & space->was_resting : 0;
     const dvec3 centre = dvec3_from_floats(space->centre.raw);
     const dvec3 ends[2] = {motion_pose(move, 0).position,
                            dvec3_from_floats(space->last_position.raw)};
@@ -322,7 +355,7 @@ bool clearing_holds_path(const clearing *space, const shape *b, const motion *mo
     for (int i = 0; i < space->wall_count; i++) {
         const clearing_wall *wall = &space->walls[i];
         const double level = distance + 2 * CLEARING_TOLERANCE;
-        if (((space->resting & space->was_resting) >> i & 1) == 0 &&
+        if ((rested_on >> i & 1) == 0 &&
             real_min(height_over(wall, offsets[0]), height_over(wall, offsets[1])) - extent <=
                 level &&
             convex_lowest_on_path(&b->only_part.piece, move, normal_of(wall)) -

@@ -43,10 +43,10 @@ bool clearing_contact(clearing *space, const shape *a, const shape *b, const pos
                       double reach, contact_cache *cache, workspace *work, contact *deepest,
                       contact_regions *regions);
 
-/* True if, on the way to the pose last given, b surely came within `distance` of nothing but the
- * faces that it rested on at both ends. */
-bool clearing_holds_path(const clearing *space, const shape *b, const motion *move,
-                         double distance);
+/* True if, on the way to the pose last given, b surely came within `distance` of nothing; or, with
+ * `may_rest`, of nothing but faces that it rested on at both ends. */
+bool clearing_holds_path(const clearing *space, const shape *b, const motion *move, double distance,
+                         bool may_rest);
 
 /* Where a search for walls stands. */
 typedef struct {

@@ -53,6 +53,14 @@ static bool behind_a_region(const findings *found, uint32_t piece_a, uint32_t pi
     return false;
 }
 
+/* What lies behind the plane of the closest point so far is no closer. */
+static bool behind_the_closest(const part_query *query, uint32_t triangle) {
+    const proximity *best = &query->found.deepest.near;
+    return !query->every_region && best->distance != INFINITY &&
+           piece_reach(query->found.pair->a, triangle, best->normal) <=
+               dvec3_dot(best->normal, best->point) + 1e-9;
+}
+
 static void note_contact(part_query *query, const contact *touch, const feature_cache *features) {
     if (touch->near.distance < query->found.deepest.near.distance) {
         query->found.deepest = *touch;
@@ -115,8 +123,9 @@ static void measure_pieces(part_query *query, uint32_t piece_a, uint32_t piece_b
 static bool visit_pieces(piece_search *search, uint32_t piece_a, uint32_t piece_b) {
     part_query *query = CONTAINER_OF(search, part_query, search);
     const bool measured = piece_a == query->visited.a && piece_b == query->visited.b;
-    if (!measured &&
-        (query->found.pair->b->mesh != NULL || !behind_a_region(&query->found, piece_a, piece_b))) {
+    if (!measured && (query->found.pair->b->mesh != NULL ||
+                      !(behind_the_closest(query, piece_a) ||
+                        behind_a_region(&query->found, piece_a, piece_b)))) {
         measure_pieces(query, piece_a, piece_b, query->features);
     }
     return !query->found.work->out_of_memory;
@@ -169,7 +178,7 @@ static bool visit_parts(part_search *search, const part_pair *pair) {
         search->reach =
             query.every_region ? search->reach : real_min(search->reach, best->near.distance);
     }
-    for (int i = 0; query.every_region && i < found->regions.count; i++) {
+    for (int i = 0; outer->regions != NULL && i < found->regions.count; i++) {
         const contact region = part_pair_report(pair, outer->b_in_a, &found->regions.items[i]);
         regions_add(outer->regions, &region);
     }

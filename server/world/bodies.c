@@ -13,12 +13,15 @@ bool bodies_reserve(world *space, const tick_input *input) {
     const size_t changes = puts + input->transforms.count;
     const size_t slots = space->bodies.count + puts;
     const bool may_lose = input->remove_count + puts > 0;
+    const size_t more_rows =
+        input->transforms.count - size_min(input->transforms.count, space->row_guesses.count);
     space->moved.count = 0;
     return LIST_RESERVE(account, &space->bodies, puts) &&
            LIST_RESERVE(account, &space->odometers, puts) &&
            LIST_RESERVE(account, &space->mentions, puts) &&
            table_reserve(&space->body_of_id, puts) &&
            LIST_RESERVE(account, &space->moved, changes) &&
+           LIST_RESERVE(account, &space->row_guesses, more_rows) &&
            LIST_RESERVE(account, &space->unpaired, changes) &&
            LIST_RESERVE(account, &space->lost, may_lose ? space->contact_count : 0) &&
            box_tree_reserve(&space->trees[0], slots, changes, account) &&
@@ -57,6 +60,7 @@ void bodies_remove(world *space, const uint64_t *ids, size_t count, rejections *
             pairs_remove(space, gone->first_pair);
         }
         leave_tree(space, index);
+        space->row_guesses.count = 0;
         table_remove(&space->body_of_id, gone->id);
         shape_release(gone->shape);
         *gone = (body){.first_pair = space->first_free_body};
@@ -155,7 +159,10 @@ static void put_body(world *space, const body_spec *spec, uint32_t index, const 
     made->group = spec->group;
     made->is_character = spec->is_character;
     made->character = spec->character;
-    made->jumped_in = space->step;
+    made->extent = (float)(made->shape->extent * (1 + 2e-7));
+    made->moved_in = space->step;
+    made->swept = false;
+    made->jumped = true;
     space->mentions.items[index] = mention_stamp(space, MENTION_PUT);
     wake_pairs(space, index, former != made->shape);
     shape_release(former);

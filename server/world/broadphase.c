@@ -25,7 +25,7 @@ static bounds bounds_of_route(const body *of, const path *route) {
 
 static bounds bounds_of_any_turn(const body *of, const path *route) {
     return (bounds){dvec3_step(route->start.position, route->travel, 0.5),
-                    dvec3_step(dvec3_splat(of->shape->extent), dvec3_abs(route->travel), 0.5)};
+                    dvec3_step(dvec3_splat(of->extent), dvec3_abs(route->travel), 0.5)};
 }
 
 void broadphase_fit(const world *space, body *of, const path *route, dvec3 travel, double turn) {
@@ -148,7 +148,7 @@ static void tidy_unpaired(world *space) {
 static void retire_distant_pairs(world *space) {
     for (uint32_t i = 0; i < space->gates.count; i++) {
         const uint32_t *both = space->gates.items[i].bodies;
-        if (both[0] != NO_INDEX && !space->pairs.items[i].touching &&
+        if (both[0] != NO_INDEX && !space->gates.items[i].touching &&
             !aabb_overlap(&space->bodies.items[both[0]].fat, &space->bodies.items[both[1]].fat)) {
             pairs_remove(space, i);
         }

@@ -7,7 +7,8 @@
 #include "world/pairs.h"
 
 enum {
-    PAIRS_PER_CHUNK = 256,
+    LEAST_CHUNK = 128,
+    CHUNKS_PER_WORKER = 12,
     /* Following a body's list costs about this many checks of a gate. */
     COST_OF_LISTS = 16,
     LANE_KEEP_BYTES = 64 << 20,
@@ -42,37 +43,16 @@ static void start_lanes(world *space, contact_detail detail) {
 
 static void step_pairs(void *context, worker *self, size_t begin, size_t end) {
     const narrowphase_job *job = context;
-    const world *space = job->space;
-    tick_lane *lane = &space->lanes.items[self->index];
+    tick_lane *lane = &job->space->lanes.items[self->index];
     lane->work.scratch = &self->scratch;
-    uint32_t awake[PAIRS_PER_CHUNK];
+    uint32_t indices[NARROWPHASE_MAX_BATCH];
     size_t count = 0;
     for (size_t i = begin; i < end; i++) {
         const uint32_t index = (uint32_t)(job->chosen == NULL ? i : job->chosen[i].key);
-        const pair_gate *gate = &space->gates.items[index];
-        if (gate->bodies[0] == NO_INDEX ||
-            (job->chosen != NULL && i > 0 && job->chosen[i - 1].key == index)) {
-            continue;
-        }
-        const double odometer = pair_odometer(space, gate);
-        awake[count] = index;
-        count += odometer > gate->wake_at;
-        if (odometer == gate->wake_at && lane->rows.detail.stay &&
-            space->pairs.items[index].touching) {
-            narrowphase_report(space, index, EVENT_STAY, true, &lane->rows);
-        }
+        indices[count] = index;
+        count += job->chosen == NULL || i == 0 || job->chosen[i - 1].key != index;
     }
-    for (size_t i = 0; i < count; i++) {
-        if (i + 2 < count) {
-            const pair_gate *soon = &space->gates.items[awake[i + 2]];
-            __builtin_prefetch(&space->pairs.items[awake[i + 2]]);
-            for (int side = 0; side < 2; side++) {
-                __builtin_prefetch(&space->bodies.items[soon->bodies[side]].at);
-                __builtin_prefetch(&space->bodies.items[soon->bodies[side]].id);
-            }
-        }
-        narrowphase_step(space, awake[i], lane);
-    }
+    narrowphase_run(job->space, indices, count, lane);
 }
 
 /* The pairs of the bodies that moved, in order and some twice. NULL if memory ran out. */
@@ -107,7 +87,9 @@ static void run_narrowphase(world *space, bool stay, worker *self) {
     } else if (!stay && space->moved.count * COST_OF_LISTS < space->body_of_id.count) {
         job.chosen = pairs_of_moved(space, &self->scratch, &count);
     }
-    worker_for(self, count, PAIRS_PER_CHUNK, step_pairs, &job);
+    const size_t share = count / (CHUNKS_PER_WORKER * (size_t)worker_count(self));
+    worker_for(self, count, size_min(size_max(share, LEAST_CHUNK), NARROWPHASE_MAX_BATCH),
+               step_pairs, &job);
     arena_restore(&self->scratch, mark);
 }
 
@@ -117,11 +99,11 @@ static void apply_lane(world *space, const tick_lane *lane) {
         if (row->event == EVENT_STAY || row->event == EVENT_IMPACT) {
             continue;
         }
-        pair *state = &space->pairs.items[row->pair];
+        pair_gate *gate = &space->gates.items[row->pair];
         space->contact_count += row->event == EVENT_BEGIN;
         space->contact_count -= row->event == EVENT_END;
-        state->touching = row->event != EVENT_END;
-        state->penetrating = row->event == EVENT_PENETRATE;
+        gate->touching = row->event != EVENT_END;
+        gate->penetrating = row->event == EVENT_PENETRATE;
     }
     for (size_t i = 0; i < lane->retired.count; i++) {
         pairs_remove(space, lane->retired.items[i]);

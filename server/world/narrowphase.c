@@ -2,6 +2,7 @@
 
 typedef struct {
     const world *space;
+    const pair_gate *gate;
     pair *state;
     const body *a, *b;
     row_subject about;
@@ -57,11 +58,21 @@ static void remember_touches(const pair_tick *t, const contact_regions *regions)
     t->state->knows_touches = true;
 }
 
+static bool nothing_new_on_the_way(const pair_tick *t, const motion *move) {
+    const bool from_last_pose =
+        !body_jumped(t->space, t->a) && !body_jumped(t->space, t->b) && !t->space->behind;
+    return from_last_pose && clearing_suits(t->a->shape, t->b->shape) &&
+           clearing_holds_path(&t->state->surroundings, t->b->shape, move, begin_distance(t->space),
+                               t->gate->touching);
+}
+
 /* A pair in contact, one of them concave, is on the move. */
 static void follow_contact(const pair_tick *t) {
     const motion move = motion_of(t);
-    const uint64_t step = t->space->step;
-    if (!t->state->knows_touches || t->a->jumped_in == step || t->b->jumped_in == step ||
+    if (nothing_new_on_the_way(t, &move)) {
+        return;
+    }
+    if (!t->state->knows_touches || body_jumped(t->space, t->a) || body_jumped(t->space, t->b) ||
         t->space->behind) {
         const pose start = motion_pose(&move, 0);
         contact deepest;
@@ -73,11 +84,22 @@ static void follow_contact(const pair_tick *t) {
     look_for_impact(t, &move, 0);
 }
 
+/* Most often the plane that parts two convex shapes at the end has parted them all along. */
+static bool plane_parts_them(const pair_tick *t, const motion *move, dvec3 normal) {
+    const shape *a = t->a->shape;
+    const shape *b = t->b->shape;
+    return a->convex && a->plain && b->plain &&
+           convex_lowest_on_path(&b->only_part.piece, move, normal) -
+                   convex_reach(&a->only_part.piece, normal) >
+               begin_distance(t->space);
+}
+
 /* Returns whether they touched on the way. */
-static bool sweep_for_contact(const pair_tick *t, bool ends_near) {
+static bool sweep_for_contact(const pair_tick *t, const contact *at_end, bool ends_near) {
     const motion move = motion_of(t);
     timed_contact hit;
-    if (!shape_first_touch(t->a->shape, t->b->shape, &move, t->space->settings.contact_distance,
+    if (plane_parts_them(t, &move, at_end->near.normal) || nothing_new_on_the_way(t, &move) ||
+        !shape_first_touch(t->a->shape, t->b->shape, &move, t->space->settings.contact_distance,
                            &t->state->cache, t->work, &hit)) {
         return false;
     }
@@ -97,8 +119,8 @@ static void report_end_of_tick(const pair_tick *t, size_t rows_before) {
     const pair *state = t->state;
     const double depth = -state->last.near.distance;
     const double threshold = t->space->settings.penetration_depth + THRESHOLD_SLACK;
-    if (state->penetrating ? depth <= threshold / 2 : depth > threshold) {
-        rows_add(t->sink, &t->about, state->penetrating ? EVENT_EMERGE : EVENT_PENETRATE, 1,
+    if (t->gate->penetrating ? depth <= threshold / 2 : depth > threshold) {
+        rows_add(t->sink, &t->about, t->gate->penetrating ? EVENT_EMERGE : EVENT_PENETRATE, 1,
                  &state->last);
     }
     if (t->sink->detail.stay) {
@@ -111,11 +133,6 @@ static void report_end_of_tick(const pair_tick *t, size_t rows_before) {
 
 /* True if they end within `reach`. If not, `found` holds a lower bound on their distance. */
 static bool measure(const pair_tick *t, double reach, contact *found, contact_regions *regions) {
-    const double apart = dvec3_distance(t->a->at.position, t->b->at.position);
-    found->near.distance = apart - t->a->shape->extent - t->b->shape->extent;
-    if (found->near.distance > reach) {
-        return false;
-    }
     const pose b_in_a = placement_relative(&t->a->at, &t->b->at);
     if (clearing_suits(t->a->shape, t->b->shape)) {
         return clearing_contact(&t->state->surroundings, t->a->shape, t->b->shape, &b_in_a, reach,
@@ -125,42 +142,31 @@ static bool measure(const pair_tick *t, double reach, contact *found, contact_re
                          regions);
 }
 
-static void retire(uint32_t index, tick_lane *lane) {
-    if (LIST_RESERVE_IN(&lane->memory, &lane->retired, 1)) {
-        LIST_PUSH(&lane->retired, index);
-    } else {
-        lane->work.out_of_memory = true;
-    }
-}
-
 void narrowphase_step(const world *space, uint32_t index, tick_lane *lane) {
     pair_gate *gate = &space->gates.items[index];
     pair *state = &space->pairs.items[index];
     const body *a = &space->bodies.items[gate->bodies[0]];
     const body *b = &space->bodies.items[gate->bodies[1]];
-    if (!state->touching && !aabb_overlap(&a->fat, &b->fat)) {
-        retire(index, lane);
-        return;
-    }
-    const pair_tick t = {space, state, a, b, subject_of(space, index), &lane->rows, &lane->work};
-    const bool swept = a->swept_in == space->step || b->swept_in == space->step;
-    const bool has_impacts =
-        !a->shape->convex && (a->motion == MOTION_SWEPT || b->motion == MOTION_SWEPT);
+    const pair_tick t = {space,       gate,       state, a, b, subject_of(space, index),
+                         &lane->rows, &lane->work};
+    const bool swept = body_swept(space, a) | body_swept(space, b);
+    const bool has_impacts = gate->class >= PAIR_CLASS_CONCAVE &&
+                             (a->motion == MOTION_SWEPT || b->motion == MOTION_SWEPT);
     const double begin = begin_distance(space);
     const double odometer = pair_odometer(space, gate);
     const size_t rows_before = lane->rows.rows.count;
 
-    contact found;
+    contact found = {0};
     contact_regions regions;
-    const bool near = measure(&t, state->touching || swept ? hold_distance(space) : begin, &found,
+    const bool near = measure(&t, gate->touching || swept ? hold_distance(space) : begin, &found,
                               has_impacts ? &regions : NULL);
     const double gap = found.near.distance - begin;
-    bool touched = state->touching;
+    bool touched = gate->touching;
     if (touched && swept && has_impacts) {
         follow_contact(&t);
     } else if (!touched && swept && gap <= odometer - gate->wake_at) {
         /* Otherwise the gaps at the two ends add up to more than the bodies travelled. */
-        touched = sweep_for_contact(&t, near);
+        touched = sweep_for_contact(&t, &found, near);
     }
     if (near) {
         state->last = contact_in_world(&found, &a->at);

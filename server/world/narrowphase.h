@@ -8,7 +8,12 @@ static inline double pair_odometer(const world *space, const pair_gate *gate) {
     return space->odometers.items[gate->bodies[0]] + space->odometers.items[gate->bodies[1]];
 }
 
-/* For a pair whose gate has opened. */
+enum { NARROWPHASE_MAX_BATCH = 2048 };
+
+/* Takes some pairs through the tick. No pair may be given twice. */
+void narrowphase_run(const world *space, const uint32_t *indices, size_t count, tick_lane *lane);
+
+/* The same for one pair that needs a close look. */
 void narrowphase_step(const world *space, uint32_t index, tick_lane *lane);
 
 /* Adds a row that shows a pair in contact as the last tick left it. With `last`, it gets the

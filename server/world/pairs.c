@@ -19,6 +19,21 @@ static bool body_hosts(const body *a, const body *b) {
     return a->shape == b->shape ? a->id < b->id : shape_hosts(a->shape, b->shape);
 }
 
+static uint8_t class_of(const world *space, const pair_gate *gate) {
+    int kinds[2];
+    for (int side = 0; side < 2; side++) {
+        const convex_kind kind =
+            space->bodies.items[gate->bodies[side]].shape->only_part.piece.kind;
+        kinds[side] = kind <= CONVEX_SEGMENT ? (int)kind
+                      : kind == CONVEX_BOX   ? 2
+                      : kind == CONVEX_HULL  ? 3
+                                             : 4;
+    }
+    return (uint8_t)((space->bodies.items[gate->bodies[0]].shape->convex ? 5 * kinds[0]
+                                                                         : PAIR_CLASS_CONCAVE) +
+                     kinds[1]);
+}
+
 void pairs_add(world *space, uint64_t key) {
     uint32_t index = space->first_free_pair;
     if (index == NO_INDEX) {
@@ -27,17 +42,18 @@ void pairs_add(world *space, uint64_t key) {
     } else {
         space->first_free_pair = space->pairs.items[index].next[0];
     }
-    pair_gate gate = {{(uint32_t)(key >> 32), (uint32_t)key}, -INFINITY};
+    pair_gate gate = {{(uint32_t)(key >> 32), (uint32_t)key}, .wake_at = -INFINITY};
     if (!body_hosts(&space->bodies.items[gate.bodies[0]], &space->bodies.items[gate.bodies[1]])) {
         SWAP(gate.bodies[0], gate.bodies[1]);
     }
+    gate.class = class_of(space, &gate);
     space->gates.items[index] = gate;
     pair *added = &space->pairs.items[index];
     added->cache = (contact_cache){0};
-    if (!space->bodies.items[gate.bodies[0]].shape->convex) {
+    if (gate.class >= PAIR_CLASS_CONCAVE) {
         added->surroundings = (clearing){0};
     }
-    added->touching = added->penetrating = added->knows_touches = false;
+    added->knows_touches = false;
     for (int side = 0; side < 2; side++) {
         uint32_t *first = &space->bodies.items[gate.bodies[side]].first_pair;
         added->previous[side] = NO_INDEX;
@@ -63,15 +79,14 @@ void pairs_remove(world *space, uint32_t index) {
             pairs[next].previous[side_of(space, next, of_body)] = previous;
         }
     }
-    if (pairs[index].touching) {
+    if (gate->touching) {
         const uint64_t a = space->bodies.items[gate->bodies[0]].id;
         const uint64_t b = space->bodies.items[gate->bodies[1]].id;
         LIST_PUSH(&space->lost, a < b ? (id_pair){a, b} : (id_pair){b, a});
         space->contact_count--;
-        pairs[index].touching = false;
     }
     table_remove(&space->pair_of_key, pair_key(gate->bodies[0], gate->bodies[1]));
-    *gate = (pair_gate){{NO_INDEX, NO_INDEX}, INFINITY};
+    *gate = (pair_gate){{NO_INDEX, NO_INDEX}, .wake_at = INFINITY};
     pairs[index].next[0] = space->first_free_pair;
     space->first_free_pair = index;
 }
@@ -89,4 +104,5 @@ void pairs_reshape(world *space, uint32_t index) {
         SWAP(changed->previous[0], changed->previous[1]);
         changed->last = contact_flipped(&changed->last);
     }
+    gate->class = class_of(space, gate);
 }

@@ -77,7 +77,7 @@ static void report_body(const world *space, uint32_t index, const table *reporte
          at = pairs_next(space, at, index)) {
         const uint32_t *both = space->gates.items[at].bodies;
         const uint64_t other = space->bodies.items[both[both[0] == index]].id;
-        if (space->pairs.items[at].touching && table_get(reported, other) == TABLE_MISSING) {
+        if (space->gates.items[at].touching && table_get(reported, other) == TABLE_MISSING) {
             narrowphase_report(space, at, EVENT_STAY, true, sink);
         }
     }
@@ -102,7 +102,7 @@ static void query_touching(const world *space, const touching_query *question, w
         }
     }
     for (uint32_t i = 0; question->body_count == 0 && i < space->pairs.count; i++) {
-        if (space->pairs.items[i].touching) {
+        if (space->gates.items[i].touching) {
             narrowphase_report(space, i, EVENT_STAY, true, &sink);
         }
     }

@@ -13,43 +13,53 @@
  * rest exactly there does not flicker with rounding. */
 #define THRESHOLD_SLACK ADVANCE_TOLERANCE
 
-/* Laid out by how often a tick reads each cache line. */
+/* Laid out by cache lines. The first is enough to see that two bodies are far apart. */
 typedef struct {
-    _Alignas(64) placement at;
-    shape *shape; /* NULL in a free slot. */
-
-    uint64_t id;
-    aabb fat;                     /* Its box in the broadphase, with room to move. */
-    uint64_t swept_in, jumped_in; /* The last steps in which it travelled, and was set down. */
-    uint32_t first_pair;          /* In a free slot, the next free one. */
+    _Alignas(64) aabb fat; /* Its box in the broadphase, with room to move. */
+    float extent;          /* Its shape's, rounded up. */
     uint8_t motion, layer;
-    bool sensor, fat_fits; /* `fat` is not to be kept if it was made for one fast move. */
-
-    path route; /* Valid in step `swept_in`. */
-    uint64_t ignore_layers;
-    uint32_t group;
-    bool is_character, in_tree;
+    bool sensor : 1, is_character : 1, in_tree : 1;
+    bool fat_fits : 1;          /* `fat` is not to be kept if it was made for one fast move. */
+    bool swept : 1, jumped : 1; /* In step `moved_in`, it travelled; it was set down somewhere. */
     bool unpaired; /* Its box has changed, and the pairs that this makes are still to be found. */
+    placement at;
+
+    shape *shape; /* NULL in a free slot. */
+    uint64_t id, moved_in, ignore_layers;
+    uint32_t group;
+    uint32_t first_pair; /* In a free slot, the next free one. */
+
+    path route; /* If it is swept. */
     character_spec character;
 } body;
+
+/* Pairs of one class take the same branches, so a tick takes them together. */
+enum { PAIR_CLASS_CONCAVE = 25, PAIR_CLASSES = 32 };
 
 /* What every tick checks of a pair. */
 typedef struct {
     uint32_t bodies[2]; /* The first hosts the second. NO_INDEX in a free slot. */
     /* Until the bodies' odometers add up to more than this, nothing can happen between them. */
     double wake_at;
+    uint8_t class;
+    bool touching, penetrating;
 } pair_gate;
 
 /* A pair of bodies whose boxes overlap, or that are in contact. */
 typedef struct {
     _Alignas(64) contact_cache cache;
-    bool touching, penetrating;
-    bool knows_touches;
     uint32_t next[2], previous[2]; /* Each body's list of its pairs. */
-    contact last;                  /* While touching: at the end of the last tick, in the world. */
+    bool knows_touches;
+    contact last; /* While touching: at the end of the last tick, in the world. */
     clearing surroundings;
     known_touches touches;
 } pair;
+
+/* A row of the last tick's transforms. Games tend to send the same ids in the same order. */
+typedef struct {
+    uint64_t id;
+    uint32_t body;
+} row_guess;
 
 /* What one worker produces in a tick. */
 typedef struct {
@@ -76,6 +86,7 @@ struct world {
     LIST(double) odometers;
     LIST(uint64_t) mentions; /* By body: the step and the field that last named it. */
     table body_of_id;
+    LIST(row_guess) row_guesses; /* Emptied when a body is removed. */
     uint32_t first_free_body;
     box_tree trees[2];       /* Moving bodies, and static ones. */
     LIST(uint32_t) moved;    /* In this step; a body may be there twice. */
@@ -105,9 +116,17 @@ static inline double hold_distance(const world *space) {
     return 2 * begin_distance(space);
 }
 
+static inline bool body_swept(const world *space, const body *of) {
+    return (of->moved_in == space->step) & of->swept;
+}
+
+static inline bool body_jumped(const world *space, const body *of) {
+    return (of->moved_in == space->step) & of->jumped;
+}
+
 /* A body that did not travel in this step stands at its new pose throughout. */
 static inline path body_path(const world *space, const body *of) {
-    return of->swept_in == space->step ? of->route : (path){.start = of->at};
+    return body_swept(space, of) ? of->route : (path){.start = of->at};
 }
 
 static inline bool bodies_are_tested(const body *a, const body *b) {

@@ -1,10 +1,11 @@
 #include <inttypes.h>
 
+#include "base/macros.h"
 #include "shape/check.h"
 #include "world/bodies.h"
 #include "world/broadphase.h"
 
-enum { ROWS_PER_CHUNK = 512 };
+enum { ROWS_PER_CHUNK = 512, PREFETCH_ROWS = 6 };
 
 /* In radians. A sweep's cost grows with its turn. */
 #define MAX_SPIN (64 * PI)
@@ -67,9 +68,10 @@ static bool move_body(world *space, uint32_t index, const placement *to, dvec3 s
     const dvec3 travel = dvec3_sub(to->position, moving->at.position);
     double turn = 2 * quaternion_distance(moving->at.rotation, to->rotation);
     path route = {.start = *to};
-    if (jumps || moving->motion != MOTION_SWEPT) {
-        moving->jumped_in = space->step;
-    } else {
+    const bool sweeps = !jumps && moving->motion == MOTION_SWEPT;
+    moving->jumped = !sweeps || body_jumped(space, moving);
+    moving->moved_in = space->step;
+    if (sweeps) {
         const bool spun = dvec3_norm2(spin) > 0;
         route = (path){moving->at, travel, spin};
         if (swing == 0) {
@@ -79,8 +81,8 @@ static bool move_body(world *space, uint32_t index, const placement *to, dvec3 s
         }
         turn = dvec3_norm(route.spin) + (spun ? SPIN_MISMATCH : 0);
         moving->route = route;
-        moving->swept_in = turn > 0 || dvec3_norm2(travel) > 0 ? space->step : moving->swept_in;
     }
+    moving->swept = sweeps && (turn > 0 || dvec3_norm2(travel) > 0);
     moving->at = *to;
     space->odometers.items[index] += dvec3_norm(travel) + turn * swing;
     return broadphase_refit(space, moving, &route, jumps ? dvec3_splat(0) : travel,
@@ -92,6 +94,9 @@ static void move_rows(void *context, worker *self, size_t begin, size_t end) {
     const transform_job *job = context;
     for (size_t i = begin; i < end; i++) {
         transform_row *row = &job->rows[i];
+        if (i + PREFETCH_ROWS < end && row[PREFETCH_ROWS].body != NO_INDEX) {
+            prefetch(&job->space->bodies.items[row[PREFETCH_ROWS].body], offsetof(body, route));
+        }
         placement to;
         dvec3 spin;
         error ignored;
@@ -103,6 +108,14 @@ static void move_rows(void *context, worker *self, size_t begin, size_t end) {
     }
 }
 
+static uint32_t body_of_row(world *space, size_t row, uint64_t id) {
+    row_guess *guess = &space->row_guesses.items[row];
+    if (row >= space->row_guesses.count || guess->id != id || guess->body == TABLE_MISSING) {
+        *guess = (row_guess){id, table_get(&space->body_of_id, id)};
+    }
+    return guess->body;
+}
+
 static void find_bodies(world *space, const transform_columns *columns, transform_row *rows) {
     uint64_t *mentions = space->mentions.items;
     for (size_t i = 0; i < columns->teleport_count; i++) {
@@ -112,7 +125,7 @@ static void find_bodies(world *space, const transform_columns *columns, transfor
         }
     }
     for (size_t i = 0; i < columns->count; i++) {
-        const uint32_t index = table_get(&space->body_of_id, columns->ids[i]);
+        const uint32_t index = body_of_row(space, i, columns->ids[i]);
         rows[i] = (transform_row){.body = NO_INDEX};
         if (index != TABLE_MISSING && mentions[index] != mention_stamp(space, MENTION_TRANSFORM)) {
             rows[i].body = index;
@@ -120,6 +133,7 @@ static void find_bodies(world *space, const transform_columns *columns, transfor
             mentions[index] = mention_stamp(space, MENTION_TRANSFORM);
         }
     }
+    space->row_guesses.count = columns->count;
 }
 
 static void explain(const world *space, const transform_columns *columns, size_t row,

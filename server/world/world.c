@@ -62,6 +62,7 @@ void world_destroy(world *space) {
     LIST_FREE(&space->bodies);
     LIST_FREE(&space->odometers);
     LIST_FREE(&space->mentions);
+    LIST_FREE(&space->row_guesses);
     LIST_FREE(&space->moved);
     LIST_FREE(&space->unpaired);
     LIST_FREE(&space->gates);
@@ -161,7 +162,7 @@ status world_list_contacts(const world *space, contact_detail detail, worker *se
     workspace work = {.scratch = &self->scratch};
     row_sink sink = {out, &work, detail, {0}};
     for (uint32_t i = 0; i < space->pairs.count; i++) {
-        const pair *state = &space->pairs.items[i];
+        const pair_gate *state = &space->gates.items[i];
         if (state->touching) {
             narrowphase_report(space, i, EVENT_BEGIN, !state->penetrating && !detail.stay, &sink);
         }

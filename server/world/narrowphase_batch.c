@@ -1,0 +1,110 @@
+/* Sifts a batch of pairs in passes, each reading more memory of fewer pairs than the one before. */
+#include "base/macros.h"
+#include "world/narrowphase.h"
+
+enum { BODIES_AHEAD = 8, PAIRS_AHEAD = 3 };
+
+typedef struct {
+    uint32_t indices[NARROWPHASE_MAX_BATCH];
+    size_t count;
+} batch;
+
+static void keep_awake(const world *space, const uint32_t *indices, size_t count, row_sink *sink,
+                       batch *awake) {
+    size_t kept = 0;
+    for (size_t i = 0; i < count; i++) {
+        const pair_gate *gate = &space->gates.items[indices[i]];
+        if (gate->bodies[0] == NO_INDEX) {
+            continue;
+        }
+        const double odometer = pair_odometer(space, gate);
+        awake->indices[kept] = indices[i];
+        kept += odometer > gate->wake_at;
+        if (odometer == gate->wake_at && gate->touching && sink->detail.stay) {
+            narrowphase_report(space, indices[i], EVENT_STAY, true, sink);
+        }
+    }
+    awake->count = kept;
+}
+
+/* Drops the pairs whose boxes have parted, and puts to sleep those whose bounding balls are apart.
+ */
+static void keep_close(const world *space, batch *awake, tick_lane *lane) {
+    const body *bodies = space->bodies.items;
+    const double begin = begin_distance(space);
+    size_t kept = 0;
+    for (size_t i = 0; i < awake->count; i++) {
+        if (i + BODIES_AHEAD < awake->count) {
+            const pair_gate *soon = &space->gates.items[awake->indices[i + BODIES_AHEAD]];
+            prefetch(&bodies[soon->bodies[0]], 1);
+            prefetch(&bodies[soon->bodies[1]], 1);
+        }
+        const uint32_t index = awake->indices[i];
+        pair_gate *gate = &space->gates.items[index];
+        const body *a = &bodies[gate->bodies[0]];
+        const body *b = &bodies[gate->bodies[1]];
+        const double odometer = pair_odometer(space, gate);
+        const double gap =
+            dvec3_distance(a->at.position, b->at.position) - a->extent - b->extent - begin;
+        const bool may_sweep = (a->motion == MOTION_SWEPT) | (b->motion == MOTION_SWEPT);
+        const bool parted = !gate->touching & !aabb_overlap(&a->fat, &b->fat);
+        const bool sleeps =
+            !gate->touching & (gap > 0) & (!may_sweep | (gap > odometer - gate->wake_at));
+        gate->wake_at = sleeps ? odometer + gap : gate->wake_at;
+        lane->retired.items[lane->retired.count] = index;
+        lane->retired.count += parted;
+        awake->indices[kept] = index;
+        kept += !(parted | sleeps);
+    }
+    awake->count = kept;
+}
+
+static void sort_by_class(const world *space, const batch *from, batch *to) {
+    uint32_t starts[PAIR_CLASSES + 1] = {0};
+    for (size_t i = 0; i < from->count; i++) {
+        starts[space->gates.items[from->indices[i]].class + 1]++;
+    }
+    for (int i = 0; i < PAIR_CLASSES; i++) {
+        starts[i + 1] += starts[i];
+    }
+    for (size_t i = 0; i < from->count; i++) {
+        to->indices[starts[space->gates.items[from->indices[i]].class]++] = from->indices[i];
+    }
+    to->count = from->count;
+}
+
+static void prefetch_pair(const world *space, uint32_t index) {
+    const pair_gate *gate = &space->gates.items[index];
+    const pair *state = &space->pairs.items[index];
+    if (gate->class >= PAIR_CLASS_CONCAVE) {
+        prefetch(state, sizeof *state);
+    } else {
+        prefetch(state, offsetof(pair, surroundings));
+    }
+    for (int side = 0; side < 2; side++) {
+        const body *of = &space->bodies.items[gate->bodies[side]];
+        prefetch(&of->shape, 1);
+        if (of->motion == MOTION_SWEPT) {
+            prefetch(&of->route, sizeof of->route);
+        }
+    }
+}
+
+void narrowphase_run(const world *space, const uint32_t *indices, size_t count, tick_lane *lane) {
+    batch close;
+    batch sorted;
+    keep_awake(space, indices, count, &lane->rows, &close);
+    if (!LIST_RESERVE_IN(&lane->memory, &lane->retired, close.count)) {
+        lane->work.out_of_memory = true;
+        return;
+    }
+    keep_close(space, &close, lane);
+    sort_by_class(space, &close, &sorted);
+    for (size_t i = 0; i < sorted.count; i++) {
+        if (i + PAIRS_AHEAD < sorted.count) {
+            prefetch_pair(space, sorted.indices[i + PAIRS_AHEAD]);
+        }
+        /* NOLINTNEXTLINE(clang-analyzer-core.CallAndMessage): the sort filled every place. */
+        narrowphase_step(space, sorted.indices[i], lane);
+    }
+}
