@@ -155,8 +155,26 @@ static void retire_distant_pairs(world *space) {
     }
 }
 
+/* A body keeps the box of its last move, which may be what stops the pairs from fitting. */
+static void shrink_resting_boxes(world *space) {
+    const size_t slots = space->bodies.count;
+    if (!LIST_RESERVE(space->account, &space->unpaired, slots) ||
+        !box_tree_reserve(&space->trees[0], slots, space->trees[0].item_count, space->account) ||
+        !box_tree_reserve(&space->trees[1], slots, space->trees[1].item_count, space->account)) {
+        return;
+    }
+    for (uint32_t i = 0; i < slots; i++) {
+        body *resting = &space->bodies.items[i];
+        if (resting->shape != NULL && !body_swept(space, resting)) {
+            broadphase_fit(space, resting, &(path){.start = resting->at}, dvec3_splat(0), 0);
+            broadphase_enter(space, i);
+        }
+    }
+}
+
 status broadphase_find_pairs(world *space, worker *self, error *err) {
     if (space->behind) {
+        shrink_resting_boxes(space);
         tidy_unpaired(space);
     }
     pairing_job job = {space, space->limits.pairs, 0};

@@ -4,12 +4,15 @@
 #include "shape/check.h"
 #include "world/bodies.h"
 #include "world/broadphase.h"
+#include "world/pairs.h"
 
 enum { ROWS_PER_CHUNK = 512, PREFETCH_ROWS = 6 };
 
 /* In radians. A sweep's cost grows with its turn. */
 #define MAX_SPIN (64 * PI)
 #define SPIN_MISMATCH 0.01
+
+#define MAX_ODOMETER 1e6
 
 typedef struct {
     world *space;
@@ -164,6 +167,17 @@ static void check_teleports(const world *space, const transform_columns *columns
     }
 }
 
+/* A large sum would swallow small moves, and the body's pairs would sleep through them. */
+static void wind_back_odometer(world *space, uint32_t index) {
+    if (space->odometers.items[index] > MAX_ODOMETER) {
+        space->odometers.items[index] = 0;
+        for (uint32_t at = space->bodies.items[index].first_pair; at != NO_INDEX;
+             at = pairs_next(space, at, index)) {
+            space->gates.items[at].wake_at = -INFINITY;
+        }
+    }
+}
+
 void bodies_transform(world *space, const transform_columns *columns, transform_row *rows,
                       worker *self, rejections *refused) {
     find_bodies(space, columns, rows);
@@ -179,6 +193,7 @@ void bodies_transform(world *space, const transform_columns *columns, transform_
         LIST_PUSH(&space->moved, rows[i].body);
         if (rows[i].outgrew_box) {
             broadphase_enter(space, rows[i].body);
+            wind_back_odometer(space, rows[i].body);
         }
     }
     check_teleports(space, columns, refused);
