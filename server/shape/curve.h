@@ -14,6 +14,7 @@ typedef struct {
 } curve_list;
 
 /* In a's frame. The points lie on both surfaces, and the lines between them stray by at most 5 mm.
- * They live in `out`, which must not be the workspace's scratch. */
+ * Surfaces that coincide count as a hair apart or a hair across, so shapes that only touch may have
+ * curves too. The curves live in `out`, which must not be the workspace's scratch. */
 void shape_curves(const shape *a, const shape *b, const pose *b_in_a, workspace *work, arena *out,
                   curve_list *found);
