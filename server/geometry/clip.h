@@ -3,6 +3,9 @@
 #pragma once
 #include "geometry/proximity.h"
 
+/* A face or edge more than ten degrees from level lies against nothing along this normal. */
+#define CLIP_COS_TOO_STEEP 0.985
+
 enum { CLIP_MAX_CORNERS = 16, CLIP_MAX_POINTS = 2 * CLIP_MAX_CORNERS + 2 };
 
 /* Returns how many corners the overlap has, each with its own gap along the unit `normal`. There
