@@ -29,7 +29,7 @@ static arena_block *next_block(arena *memory, size_t bytes) {
         *link = budget_alloc(memory->account, 1, sizeof(arena_block) + capacity);
         if (*link == NULL) {
             /* Room to grow is no reason to refuse what fits. */
-            capacity = bytes;
+            capacity = size_max(bytes, ALIGNMENT);
             *link = budget_alloc(memory->account, 1, sizeof(arena_block) + capacity);
         }
         if (*link == NULL) {

@@ -99,9 +99,10 @@ static void test_an_arena_keeps_pieces_apart_and_settles(void **state) {
 
 static void test_an_arena_goes_on_after_a_refusal(void **state) {
     (void)state;
-    budget account = {.limit_bytes = 100000};
+    budget account = {.limit_bytes = 1000};
     arena memory = {.account = &account};
     assert_non_null(arena_alloc(&memory, 0, 8));
+    account.limit_bytes = 100000;
     const arena_mark mark = arena_save(&memory);
     memset(arena_alloc(&memory, 64, 1), 7, 64);
     assert_null(arena_alloc(&memory, 100000, 1));
@@ -109,6 +110,7 @@ static void test_an_arena_goes_on_after_a_refusal(void **state) {
     assert_memory_equal(arena_alloc_zeroed(&memory, 64, 1), (char[64]){0}, 64);
     assert_non_null(arena_alloc(&memory, 90000, 1));
     arena_free(&memory);
+    assert_int_equal(account.used_bytes, 0);
 }
 
 static void test_a_list_keeps_its_items_when_it_cannot_grow(void **state) {
