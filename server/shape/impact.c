@@ -2,6 +2,7 @@
 
 #include "base/macros.h"
 #include "geometry/nearest.h"
+#include "shape/raycast.h"
 #include "shape/seam.h"
 
 #define COS_30_DEGREES 0.8660254
@@ -16,6 +17,7 @@ typedef struct {
     const known_touches *known;
     bool stays_above[KNOWN_PLANES];
     int flight_checks;
+    bool on_seam; /* The first new touch so far. */
 } impact_search;
 
 static dvec3 plane_normal(const known_touches *known, int index) {
@@ -46,15 +48,22 @@ void known_touches_update(known_touches *known, const contact_regions *regions, 
     *known = now;
 }
 
+/* How far a piece reaches along a unit direction in its shape's frame. */
+static double reach_in_shape(const part *of, uint32_t piece, dvec3 direction) {
+    return of->placed
+               ? dvec3_dot(direction, of->at.position) +
+                     piece_reach(of, piece, dmat3_apply_transposed(&of->at.rotation, direction))
+               : piece_reach(of, piece, direction);
+}
+
+static double level_tolerance(double level) {
+    return 2 * SEAM_TOLERANCE + 2e-7 * fabs(level);
+}
+
 /* Whether a piece of `a` lies wholly behind known plane `index`. */
 static bool is_behind(const known_touches *known, int index, const part *of, uint32_t piece) {
-    const dvec3 normal = plane_normal(known, index);
     const double level = known->planes[index].level;
-    const double height =
-        of->placed ? dvec3_dot(normal, of->at.position) +
-                         piece_reach(of, piece, dmat3_apply_transposed(&of->at.rotation, normal))
-                   : piece_reach(of, piece, normal);
-    return height <= level + 2 * SEAM_TOLERANCE + 2e-7 * fabs(level);
+    return reach_in_shape(of, piece, plane_normal(known, index)) <= level + level_tolerance(level);
 }
 
 /* What lies behind a plane that b slides on cannot be run into. */
@@ -82,34 +91,107 @@ static bool flew_before(impact_search *impact, double time) {
     return false;
 }
 
-static bool has_new_region(const impact_search *impact, const pose *then) {
+static bool find_new_region(const impact_search *impact, const pose *then, contact *found) {
     contact deepest;
     contact_regions regions;
     shape_contact(impact->a, impact->b, then, impact->search.target + 2 * ADVANCE_TOLERANCE,
                   &(contact_cache){0}, impact->search.work, &deepest, &regions);
     for (int i = 0; i < regions.count; i++) {
         if (plane_like(impact->known, regions.items[i].near.normal) < 0) {
+            *found = regions.items[i];
             return true;
         }
     }
     return false;
 }
 
+/* Gives a touch on the host's triangle the normal of that triangle's side that faces the other. */
+static void turn_to_face(const part_pair *pair, contact *touch) {
+    dvec3 corners[3];
+    part_corners(pair->a, touch->piece_a, corners);
+    const dvec3 face = dvec3_unit(triangle_normal(corners));
+    const dvec3 centre = pose_apply(&pair->b_in_a, pair->b->core.centre);
+    const dvec3 normal =
+        dvec3_dot(face, dvec3_sub(centre, corners[0])) < 0 ? dvec3_negate(face) : face;
+    touch->near.distance *= dvec3_dot(touch->near.normal, normal);
+    touch->near.normal = normal;
+}
+
+typedef struct {
+    sweep search;
+    pose start, then;
+    const contact *later;
+    bool continues;
+} start_survey;
+
+/* Whether the later touch only goes on along the plane of one at the start: it is in that plane, or
+ * it grazes something behind it. */
+static bool continues_plane(const start_survey *survey, const contact *first) {
+    const contact *later = survey->later;
+    const dvec3 normal = first->near.normal;
+    const double level = dvec3_dot(normal, first->near.point);
+    const double tolerance = level_tolerance(level);
+    if (dvec3_dot(normal, later->near.normal) >= COS_30_DEGREES) {
+        return fabs(dvec3_dot(normal, later->near.point) - level) <= tolerance;
+    }
+    const dvec3 down = dvec3_negate(dmat3_apply_transposed(&survey->then.rotation, normal));
+    const double lowest = dvec3_dot(normal, survey->then.position) -
+                          reach_in_shape(later->part_b, later->piece_b, down);
+    return lowest >= level - tolerance &&
+           reach_in_shape(later->part_a, later->piece_a, normal) <= level + tolerance;
+}
+
+static bool note_start_touch(sweep *search, const part_pair *pair, timed_contact *hit) {
+    start_survey *survey = CONTAINER_OF(search, start_survey, search);
+    if (pair->a->mesh != NULL && !pair->swapped) {
+        turn_to_face(pair, &hit->touch);
+    }
+    const contact first = part_pair_report(pair, &survey->start, &hit->touch);
+    survey->continues |= continues_plane(survey, &first);
+    return false;
+}
+
+/* The known planes are few, and leave out a surface that a deeper one hides. So before a touch is
+ * called new, which is rare, it is held against every piece that was touched at the start. */
+static bool was_touched_at_start(const impact_search *impact, const pose *then,
+                                 const contact *touch) {
+    const sweep *outer = &impact->search;
+    start_survey survey = {{.target = outer->target,
+                            .from = outer->from,
+                            .until = outer->from,
+                            .work = outer->work,
+                            .accepts = note_start_touch},
+                           motion_pose(impact->move, outer->from),
+                           *then,
+                           touch,
+                           false};
+    sweep_shapes(&survey.search, impact->a, impact->b, impact->move);
+    return survey.continues;
+}
+
+/* `point` may be level with another face, so it is first drawn inward, by less than `gap`. */
+static bool is_within(const part *of, dvec3 point, double gap) {
+    return part_holds(of,
+                      dvec3_step(point, dvec3_unit(dvec3_sub(of->core.centre, point)), gap / 2));
+}
+
+/* What is inside a solid already meets its surface on the way out. */
+static bool is_from_within(const part_pair *pair, const proximity *near) {
+    return near->distance > SEAM_TOLERANCE &&
+           (is_within(pair->a, proximity_point_on_b(near), near->distance) ||
+            is_within(pair->b, pose_unapply(&pair->b_in_a, near->point), near->distance));
+}
+
 static bool is_new(sweep *search, const part_pair *pair, timed_contact *hit) {
     impact_search *impact = CONTAINER_OF(search, impact_search, search);
     const known_touches *known = impact->known;
-    if (hit->time == search->from) {
+    if (hit->time == search->from || is_from_within(pair, &hit->touch.near)) {
         return false;
     }
     /* Something that has sunk in meets the next triangle edge first; the face is what counts. */
     const bool ghost = seam_is_ghost(pair, &hit->touch);
     if (ghost) {
-        dvec3 corners[3];
-        part_corners(pair->a, hit->touch.piece_a, corners);
-        const dvec3 face = dvec3_unit(triangle_normal(corners));
-        const dvec3 centre = pose_apply(&pair->b_in_a, pair->b->core.centre);
-        hit->touch.near.normal =
-            dvec3_dot(face, dvec3_sub(centre, corners[0])) < 0 ? dvec3_negate(face) : face;
+        turn_to_face(pair, &hit->touch);
     }
     const pose then = motion_pose(impact->move, hit->time);
     const contact touch = part_pair_report(pair, &then, &hit->touch);
@@ -117,13 +199,21 @@ static bool is_new(sweep *search, const part_pair *pair, timed_contact *hit) {
     if (like >= 0) {
         const double step =
             dvec3_dot(plane_normal(known, like), touch.near.point) - known->planes[like].level;
-        return !ghost && fabs(step) > impact->hold + 1e-3 && flew_before(impact, hit->time);
+        const bool lands =
+            !ghost && fabs(step) > impact->hold + 1e-3 && flew_before(impact, hit->time);
+        impact->on_seam &= !lands;
+        return lands;
     }
+    bool behind = false;
     for (int i = 0; i < known->count; i++) {
-        if (is_behind(known, i, touch.part_a, touch.piece_a)) {
-            return !ghost && has_new_region(impact, &then);
-        }
+        behind |= is_behind(known, i, touch.part_a, touch.piece_a);
     }
+    contact region;
+    if ((behind && (ghost || !find_new_region(impact, &then, &region))) ||
+        was_touched_at_start(impact, &then, &touch)) {
+        return false;
+    }
+    impact->on_seam = ghost;
     return true;
 }
 
@@ -154,7 +244,8 @@ bool shape_new_touch(const shape *a, const shape *b, const motion *move, double 
                             hold,
                             known,
                             {false},
-                            0};
+                            0,
+                            false};
     if (b->convex && b->plain) {
         find_planes_slid_on(&impact);
     }
@@ -162,5 +253,14 @@ bool shape_new_touch(const shape *a, const shape *b, const motion *move, double 
         return false;
     }
     *first = impact.search.first;
+    if (impact.on_seam) {
+        /* A box meets a pillar's edge down to the floor, where it passes for a seam. */
+        const pose then = motion_pose(move, first->time);
+        contact region;
+        if (find_new_region(&impact, &then, &region) &&
+            fabs(region.near.distance - distance) <= 2 * ADVANCE_TOLERANCE) {
+            first->touch = region;
+        }
+    }
     return true;
 }
