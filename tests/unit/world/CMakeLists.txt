@@ -1,0 +1,12 @@
+add_library(test_world_rig STATIC
+  crowd.c model.c oracle.c rig.c scene.c scene_record.c specimen.c terrain.c)
+target_include_directories(test_world_rig PUBLIC ${PROJECT_SOURCE_DIR}/tests)
+target_link_libraries(test_world_rig PUBLIC collide_world)
+
+foreach(topic box_tree events queries scene throws ticks)
+  collide_test(world_${topic} SOURCES test_${topic}.c USES test_world_rig)
+endforeach()
+
+# tests/portable/run builds this for other CPUs. Here it only has to keep compiling.
+add_library(test_scene_hash OBJECT ${PROJECT_SOURCE_DIR}/tests/portable/scene_hash.c)
+target_link_libraries(test_scene_hash PRIVATE test_world_rig)
