@@ -1,5 +1,6 @@
 /* Closest points among points, segments and triangles, any of which may have collapsed. */
 #pragma once
+#include "base/macros.h"
 #include "geometry/vector.h"
 
 /* The fraction of the way from `from` to `to` that is nearest to `point`. */
@@ -11,7 +12,7 @@ static inline double nearest_on_segment(dvec3 point, dvec3 from, dvec3 to) {
 }
 
 /* The fractions along two segments at which they are nearest. */
-static inline void nearest_between_segments(const dvec3 a[2], const dvec3 b[2], double *on_a,
+ALWAYS_INLINE void nearest_between_segments(const dvec3 a[2], const dvec3 b[2], double *on_a,
                                             double *on_b) {
     const dvec3 way_a = dvec3_sub(a[1], a[0]);
     const dvec3 way_b = dvec3_sub(b[1], b[0]);

@@ -39,7 +39,10 @@ static inline bool dquat_from_floats(const float *values, dquat *unit) {
     if (!(length2 > 0 && length2 < 1e300)) {
         return false;
     }
-    const double factor = 1 / sqrt(length2);
+    /* Nearly every one is a unit quaternion rounded to floats, for which the series is exact. */
+    const double excess = length2 - 1;
+    const double factor =
+        fabs(excess) < 1e-6 ? 1 - excess * (0.5 - 0.375 * excess) : 1 / sqrt(length2);
     *unit = (dquat){dvec3_scale(q.v, factor), q.w * factor};
     return true;
 }
@@ -80,6 +83,9 @@ static inline pose placement_pose(const placement *at) {
 /* `b` as seen from `a`. Positions are subtracted first, so that it does not matter how far both are
  * from the world's origin. */
 static inline pose placement_relative(const placement *a, const placement *b) {
+    if (dvec3_norm2(a->rotation.v) == 0) {
+        return (pose){dquat_to_matrix(b->rotation), dvec3_sub(b->position, a->position)};
+    }
     const dquat back = dquat_inverse(a->rotation);
     return (pose){dquat_to_matrix(dquat_mul(back, b->rotation)),
                   dquat_rotate(back, dvec3_sub(b->position, a->position))};

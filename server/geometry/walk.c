@@ -184,18 +184,19 @@ core_verdict walk_closest(const core_pair *pair, feature *on_a, feature *on_b, p
     for (uint32_t step = 0; step < max_steps; step++) {
         const bool apart = dimension(&a) <= dimension(&b) ? meet(&a, &b) : meet(&b, &a);
         const dvec3 gap = dvec3_sub(b.point, a.point);
-        const double distance = dvec3_norm(gap);
-        if (!apart || distance <= 10 * pair->noise) {
+        const double size = dvec3_largest(gap);
+        if (!apart || size <= 10 * pair->noise) {
             verdict = CORES_MEET;
             break;
         }
-        const double slack = 10 * pair->noise * distance;
+        const double slack = 10 * pair->noise * size;
         region_test test = test_region(&a, gap, slack);
         if (test == REGION_HOLDS) {
             const dvec3 back = dvec3_negate(dmat3_apply_transposed(&b.frame->rotation, gap));
             test = test_region(&b, back, slack);
         }
         if (test == REGION_HOLDS) {
+            const double distance = dvec3_norm(gap);
             *found = (proximity){distance, dvec3_scale(gap, 1 / distance), a.point};
             verdict = CORES_APART;
         }

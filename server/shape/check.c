@@ -19,24 +19,16 @@ status check_coordinates(const char *field, const float *values, size_t count, e
     return STATUS_OK;
 }
 
-status check_position(const char *field, const double *values, dvec3 *position, error *err) {
-    if (!(fabs(values[0]) <= MAX_POSITION && fabs(values[1]) <= MAX_POSITION &&
-          fabs(values[2]) <= MAX_POSITION)) {
-        return error_set(err, STATUS_INVALID_ARGUMENT,
-                         "%s is (%g, %g, %g), but each must be a number within %g of 0", field,
-                         values[0], values[1], values[2], MAX_POSITION);
-    }
-    *position = dvec3_from_doubles(values);
-    return STATUS_OK;
+void check_explain_position(const char *field, const double *values, error *err) {
+    error_format(err, STATUS_INVALID_ARGUMENT,
+                 "%s is (%g, %g, %g), but each must be a number within %g of 0", field, values[0],
+                 values[1], values[2], MAX_POSITION);
 }
 
-status check_rotation(const char *field, const float *values, dquat *rotation, error *err) {
-    if (!dquat_from_floats(values, rotation)) {
-        return error_set(err, STATUS_INVALID_ARGUMENT,
-                         "%s is (%g, %g, %g, %g), but must be finite and not all 0", field,
-                         values[0], values[1], values[2], values[3]);
-    }
-    return STATUS_OK;
+void check_explain_rotation(const char *field, const float *values, error *err) {
+    error_format(err, STATUS_INVALID_ARGUMENT,
+                 "%s is (%g, %g, %g, %g), but must be finite and not all 0", field, values[0],
+                 values[1], values[2], values[3]);
 }
 
 status check_pose(const pose_spec *spec, placement *checked, error *err) {

@@ -14,6 +14,27 @@ status check_size(const char *field, float value, error *err);
 /* Each within MAX_SHAPE_EXTENT of 0. */
 status check_coordinates(const char *field, const float *values, size_t count, error *err);
 
-status check_position(const char *field, const double *values, dvec3 *position, error *err);
-status check_rotation(const char *field, const float *values, dquat *rotation, error *err);
+void check_explain_position(const char *field, const double *values, error *err);
+void check_explain_rotation(const char *field, const float *values, error *err);
+
+static inline status check_position(const char *field, const double *values, dvec3 *position,
+                                    error *err) {
+    *position = dvec3_from_doubles(values);
+    if ((fabs(values[0]) <= MAX_POSITION) & (fabs(values[1]) <= MAX_POSITION) &
+        (fabs(values[2]) <= MAX_POSITION)) {
+        return STATUS_OK;
+    }
+    check_explain_position(field, values, err);
+    return STATUS_INVALID_ARGUMENT;
+}
+
+static inline status check_rotation(const char *field, const float *values, dquat *rotation,
+                                    error *err) {
+    if (dquat_from_floats(values, rotation)) {
+        return STATUS_OK;
+    }
+    check_explain_rotation(field, values, err);
+    return STATUS_INVALID_ARGUMENT;
+}
+
 status check_pose(const pose_spec *spec, placement *checked, error *err);

@@ -38,7 +38,8 @@ static void add_timed_row(const pair_tick *t, contact_event event, const timed_c
     row_subject about = t->about;
     about.at[0] = &then[0];
     about.at[1] = &then[1];
-    const contact touch = contact_in_world(&hit->touch, &then[0]);
+    contact touch;
+    contact_to_world(&hit->touch, &then[0], &touch);
     rows_add(t->sink, &about, event, hit->time, &touch);
 }
 
@@ -85,12 +86,12 @@ static void follow_contact(const pair_tick *t) {
 }
 
 /* Most often the plane that parts two convex shapes at the end has parted them all along. */
-static bool plane_parts_them(const pair_tick *t, const motion *move, dvec3 normal) {
+static bool plane_parts_them(const pair_tick *t, const motion *move, const proximity *at_end) {
     const shape *a = t->a->shape;
     const shape *b = t->b->shape;
     return a->convex && a->plain && b->plain &&
-           convex_lowest_on_path(&b->only_part.piece, move, normal) -
-                   convex_reach(&a->only_part.piece, normal) >
+           convex_lowest_on_path(&b->only_part.piece, move, at_end->normal) -
+                   convex_reach(&a->only_part.piece, at_end->normal) >
                begin_distance(t->space);
 }
 
@@ -98,7 +99,7 @@ static bool plane_parts_them(const pair_tick *t, const motion *move, dvec3 norma
 static bool sweep_for_contact(const pair_tick *t, const contact *at_end, bool ends_near) {
     const motion move = motion_of(t);
     timed_contact hit;
-    if (plane_parts_them(t, &move, at_end->near.normal) || nothing_new_on_the_way(t, &move) ||
+    if (plane_parts_them(t, &move, &at_end->near) || nothing_new_on_the_way(t, &move) ||
         !shape_first_touch(t->a->shape, t->b->shape, &move, t->space->settings.contact_distance,
                            &t->state->cache, t->work, &hit)) {
         return false;
@@ -156,7 +157,7 @@ void narrowphase_step(const world *space, uint32_t index, tick_lane *lane) {
     const double odometer = pair_odometer(space, gate);
     const size_t rows_before = lane->rows.rows.count;
 
-    contact found = {0};
+    contact found;
     contact_regions regions;
     const bool near = measure(&t, gate->touching || swept ? hold_distance(space) : begin, &found,
                               has_impacts ? &regions : NULL);
@@ -169,7 +170,7 @@ void narrowphase_step(const world *space, uint32_t index, tick_lane *lane) {
         touched = sweep_for_contact(&t, &found, near);
     }
     if (near) {
-        state->last = contact_in_world(&found, &a->at);
+        contact_to_world(&found, &a->at, &state->last);
     }
     if (!touched && near && gap <= 0) {
         touched = true;

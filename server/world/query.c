@@ -56,7 +56,8 @@ static void query_pair(const world *space, const pair_query *question, worker *s
     contact touch;
     if (shape_contact(about.shapes[0], about.shapes[1], &relative, INFINITY, &cache, &work, &touch,
                       NULL)) {
-        const contact in_world = contact_in_world(&touch, about.at[0]);
+        contact in_world;
+        contact_to_world(&touch, about.at[0], &in_world);
         rows_add(&sink, &about, EVENT_STAY, 1, &in_world);
         rows_describe_last(&sink, &about, real_max(touch.near.distance, 0) + hold_distance(space),
                            &cache);

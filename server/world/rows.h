@@ -1,5 +1,6 @@
 /* Contact rows as workers find them, in any order, and their merging into sorted columns. */
 #pragma once
+#include "base/macros.h"
 #include "base/pool.h"
 #include "geometry/rotation.h"
 #include "shape/contact.h"
@@ -44,11 +45,17 @@ typedef struct {
 } row_subject;
 
 /* From the frame of `host` to the world's. */
-static inline contact contact_in_world(const contact *touch, const placement *host) {
-    contact moved = *touch;
-    moved.near.normal = dquat_rotate(host->rotation, touch->near.normal);
-    moved.near.point = dvec3_add(dquat_rotate(host->rotation, touch->near.point), host->position);
-    return moved;
+ALWAYS_INLINE void contact_to_world(const contact *touch, const placement *host, contact *moved) {
+    const dquat q = host->rotation;
+    const bool turned = dvec3_norm2(q.v) > 0;
+    moved->near.distance = touch->near.distance;
+    moved->near.normal = turned ? dquat_rotate(q, touch->near.normal) : touch->near.normal;
+    moved->near.point =
+        dvec3_add(turned ? dquat_rotate(q, touch->near.point) : touch->near.point, host->position);
+    moved->part_a = touch->part_a;
+    moved->part_b = touch->part_b;
+    moved->piece_a = touch->piece_a;
+    moved->piece_b = touch->piece_b;
 }
 
 /* `touch` is in the world, or NULL for a row that has only a time. If memory runs out, the

@@ -49,8 +49,8 @@ static status check_spin(const float *values, const body *moving, dquat rotation
     return STATUS_OK;
 }
 
-static status check_row(const transform_columns *columns, size_t row, const body *moving,
-                        placement *to, dvec3 *spin, error *err) {
+ALWAYS_INLINE status check_row(const transform_columns *columns, size_t row, const body *moving,
+                               placement *to, dvec3 *spin, error *err) {
     to->rotation = moving->at.rotation;
     *spin = dvec3_splat(0);
     if (check_position("positions", &columns->positions[3 * row], &to->position, err) !=
