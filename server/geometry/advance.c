@@ -1,6 +1,6 @@
 #include "geometry/advance.h"
 
-enum { EXACTING_STEPS = 32, MAX_STEPS = 1 << 20, PROBES_PER_STEP = 4 };
+enum { EXACTING_STEPS = 32, PATIENT_STEPS = 1 << 14, MAX_STEPS = 1 << 20, PROBES_PER_STEP = 4 };
 
 /* The height of b above a plane that is fixed in a, from now on. Each point of b follows its
  * tangent to within bend * t^2 / 2, and the lowest of those parabolas is a concave function: once
@@ -81,7 +81,9 @@ bool convex_first_touch(const convex *a, const convex *b, const motion *move, do
         if (step == EXACTING_STEPS) {
             /* A turning piece that hovers just off the target would crawl. Aiming a little past it
              * bounds the steps, and can miss only a graze that is shallower than this. */
-            aim -= real_max(2e-5, 2e-6 * motion_swing(move, b->extent));
+            aim -= real_max(2e-5, 4e-7 * real_max(a->extent, b->extent));
+        } else if (step == PATIENT_STEPS) {
+            aim -= 2e-6 * motion_swing(move, b->extent);
         }
         const double level = dvec3_dot(near->normal, near->point) + aim;
         approach way = approach_of(b, move, &now, near->normal, level);

@@ -124,23 +124,83 @@ bool shape_first_touch(const shape *a, const shape *b, const motion *move, doubl
     return true;
 }
 
-/* Slides along what it touches, and stops where it goes deeper. */
-static bool cast_from_touching(const shape *a, const shape *b, const motion *move, double until,
-                               workspace *work, timed_contact *first) {
-    const double level = real_min(first->touch.near.distance, 0);
-    sweep search = {.target = level - PRESSING, .until = 1, .work = work};
-    if (!sweep_shapes(&search, a, b, move)) {
-        return false;
-    }
-    *first = search.first;
-    proximity *near = &first->touch.near;
-    const motion_state then = motion_state_at(move, first->time);
+/* Takes a hit that has gone `excess` too deep back to where it began to press. */
+static void rewind_hit(const shape *a, const shape *b, const motion *move, double excess,
+                       workspace *work, timed_contact *hit) {
+    const proximity *near = &hit->touch.near;
+    const motion_state then = motion_state_at(move, hit->time);
     const dvec3 arm = dvec3_sub(near->point, then.at.position);
     const double closing =
         -dvec3_dot(near->normal, dvec3_add(then.velocity, dvec3_cross(then.spin, arm)));
-    if (closing > 0) {
-        first->time = real_max(first->time - (level - near->distance) / closing, 0);
-        near->distance = level;
+    if (closing <= 0 || excess <= 0) {
+        return;
+    }
+    const double time = real_max(hit->time - excess / closing, 0);
+    const pose pressed = motion_pose(move, time);
+    contact closest;
+    if (!shape_contact(a, b, &pressed, PRESSING, &(contact_cache){0}, work, &closest, NULL)) {
+        return;
+    }
+    /* A face that b only slides on is as near as the one that stops it. */
+    if (dvec3_dot(closest.near.normal, near->normal) > 0.99) {
+        *hit = (timed_contact){time, closest};
+    } else if (dvec3_norm(then.velocity) * (hit->time - time) <= 2 * excess && !move->b_turns) {
+        hit->time = time;
+    }
+}
+
+static bool touch_when_shifted(const shape *a, const shape *b, const motion *move, dvec3 shift,
+                               workspace *work, timed_contact *hit) {
+    motion shifted = *move;
+    shifted.offset = dvec3_add(move->offset, shift);
+    return shape_first_touch(a, b, &shifted, 0, &(contact_cache){0}, work, hit);
+}
+
+/* Tries b shifted a little every way, and keeps the latest hit. False if some way gets past. */
+static bool every_shift_touches(const shape *a, const shape *b, const motion *move, double length,
+                                workspace *work, timed_contact *latest, dvec3 *shift) {
+    for (int i = 0; i < 27; i++) {
+        const int steps[3] = {i % 3 - 1, i / 3 % 3 - 1, i / 9 - 1};
+        const dvec3 tried = dvec3_scale(dvec3_unit(dvec3_of(steps[0], steps[1], steps[2])), length);
+        timed_contact hit;
+        if (!touch_when_shifted(a, b, move, tried, work, &hit)) {
+            return false;
+        }
+        if (hit.time > latest->time) {
+            *latest = hit;
+            *shift = tried;
+        }
+    }
+    return true;
+}
+
+/* Slides along what it touches, and stops where it goes deeper. Tips and sheets go through a
+ * triangle with no depth at all, and for those, b is stopped only if no slight shift gets it by. */
+static bool cast_from_touching(const shape *a, const shape *b, const motion *move, double until,
+                               workspace *work, timed_contact *first) {
+    const double level = real_min(first->touch.near.distance, 0);
+    dvec3 shift = dvec3_scale(first->touch.near.normal, PRESSING - level);
+    if (!touch_when_shifted(a, b, move, shift, work, first)) {
+        return false;
+    }
+    sweep search = {.target = level - PRESSING, .until = 1, .work = work};
+    const bool pressed = sweep_shapes(&search, a, b, move);
+    const pose then = motion_pose(move, search.first.time);
+    contact deepest;
+    if (pressed &&
+        shape_contact(a, b, &then, level - PRESSING / 2, &(contact_cache){0}, work, &deepest,
+                      NULL) &&
+        deepest.near.distance > level - 3 * PRESSING) {
+        *first = (timed_contact){search.first.time, deepest};
+        rewind_hit(a, b, move, level - deepest.near.distance, work, first);
+    } else if (!every_shift_touches(a, b, move, PRESSING - level, work, first, &shift)) {
+        return false;
+    } else if (first->time > 0) {
+        rewind_hit(a, b, move, dvec3_dot(shift, first->touch.near.normal) + level, work, first);
+    } else if (pressed) { /* It is wedged between surfaces, with no room to shift. */
+        *first = search.first;
+    } else {
+        return false;
     }
     return first->time <= until;
 }
