@@ -10,7 +10,7 @@
 #define MARGIN 1e-4
 
 /* A step is about one test of two triangles. */
-#define MAX_STEPS (INT64_C(1) << 27)
+#define MAX_STEPS (INT64_C(1) << 25)
 
 /* The surface of a part, in a's frame. */
 typedef struct {
@@ -104,12 +104,6 @@ static void cross_triangles(tracer *trace, const dvec3 a[3], const dvec3 b[3]) {
     }
 }
 
-static void cross_round_faces(tracer *trace, const patch *sheet, const surface *other) {
-    for (int i = 0; i < other->round_count; i++) {
-        curve_trace_arcs(trace, sheet, &other->round[i]);
-    }
-}
-
 /* Crosses the faces of a piece that has flat ones with all those of another. */
 static void cross_flat_piece(tracer *trace, const surface *flat, uint32_t piece,
                              const surface *other, uint32_t other_piece) {
@@ -122,9 +116,8 @@ static void cross_flat_piece(tracer *trace, const surface *flat, uint32_t piece,
         if (bounds_gap(&box, &around_other) > 0) {
             continue;
         }
-        if (other->round_count > 0) {
-            const patch sheet = patch_of_triangle(corners);
-            cross_round_faces(trace, &sheet, other);
+        for (int k = 0; k < other->round_count; k++) {
+            curve_cross_triangle(trace, corners, &other->round[k]);
         }
         for (uint32_t k = 0; k < other->flat_count && tracer_spend(trace, 1); k++) {
             dvec3 others[3];
@@ -142,7 +135,9 @@ static void cross_round_pieces(tracer *trace, const surface *a, const surface *b
     for (int i = 0; i < a->round_count; i++) {
         for (int quarter = 0; quarter < PATCHES_PER_ROUND_FACE; quarter++) {
             const patch sheet = patch_of_round_face(&a->round[i], quarter);
-            cross_round_faces(trace, &sheet, b);
+            for (int k = 0; k < b->round_count; k++) {
+                curve_cross_patch(trace, &sheet, &b->round[k]);
+            }
         }
     }
 }
@@ -165,6 +160,7 @@ static bool visit_parts(part_search *search, const part_pair *pair) {
     curve_side *guest = &query->trace.sides[!pair->swapped];
     host->traced = pair->a;
     guest->traced = pair->b;
+    query->trace.all_solid &= part_is_solid(pair->a) && part_is_solid(pair->b);
     query->host = surface_of(host);
     query->guest = surface_of(guest);
     query->pieces = (piece_search){MARGIN + pair->b->piece.radius, INFINITY, visit_pieces};
@@ -178,13 +174,14 @@ void shape_curves(const shape *a, const shape *b, const pose *b_in_a, workspace 
                          .trace = {.sides = {{.whole = a, .at = pose_from_offset(dvec3_splat(0))},
                                              {.whole = b, .at = nudged}},
                                    .work = work,
-                                   .steps_left = MAX_STEPS}};
+                                   .steps_left = MAX_STEPS,
+                                   .all_solid = true}};
     const arena_mark mark = arena_save(work->scratch);
     *found = (curve_list){0};
     search_parts_near(a, b, &nudged, &query.parts);
     work->counts.gave_up += query.trace.steps_left < 0;
     if (query.trace.chords.count > 0 && !work->out_of_memory) {
-        curve_chain(query.trace.chords.items, query.trace.chords.count, work, out, found);
+        curve_chain(&query.trace, out, found);
     }
     arena_restore(work->scratch, mark);
 }

@@ -275,12 +275,13 @@ static void follow_all(const arcs *on) {
     }
 }
 
-/* Slopes of one sign outrank any others. Otherwise the steeper way has more to gain by halving. */
-static bool is_better_way(range slopes, range others) {
-    if (holds_zero(slopes) != holds_zero(others)) {
-        return holds_zero(others);
-    }
-    return real_max(slopes.high, -slopes.low) > real_max(others.high, -others.low);
+static double steepest(range slopes) {
+    return real_max(slopes.high, -slopes.low);
+}
+
+/* A slope that only just keeps its sign would leave the arcs' points to rounding. */
+static bool is_steady(range slopes) {
+    return real_max(slopes.low, -slopes.high) > steepest(slopes) / 64;
 }
 
 static void search_cell(tracer *trace, const round_face *face, patch cell, int depth) {
@@ -293,12 +294,12 @@ static void search_cell(tracer *trace, const round_face *face, patch cell, int d
         return;
     }
     biquartic columns = biquartic_transposed(&rows);
-    if (is_better_way(biquartic_slopes(&columns), biquartic_slopes(&rows))) {
+    if (steepest(biquartic_slopes(&columns)) > steepest(biquartic_slopes(&rows))) {
         SWAP(rows, columns);
         cell = patch_transposed(&cell);
     }
     const range slopes = biquartic_slopes(&rows);
-    if (!holds_zero(slopes)) {
+    if (is_steady(slopes)) {
         follow_all(&(arcs){{arc_point}, trace, face, cell, columns, slopes.low > 0});
     } else if (depth < MAX_CELL_DEPTH) {
         search_cell(trace, face, patch_half(&cell, 0), depth + 1);
@@ -306,7 +307,36 @@ static void search_cell(tracer *trace, const round_face *face, patch cell, int d
     }
 }
 
-void curve_trace_arcs(tracer *trace, const patch *sheet, const round_face *face) {
+void curve_cross_patch(tracer *trace, const patch *sheet, const round_face *face) {
     const affine to_face = affine_inverse(&face->map);
     search_cell(trace, face, patch_mapped(sheet, &to_face), 0);
+}
+
+/* A plane that lies along a tube or cone cuts it in two lines, which may be very close. Halving
+ * parts them quickly only if it runs their way, so the triangle is first split along the axis. */
+void curve_cross_triangle(tracer *trace, const dvec3 corners[3], const round_face *face) {
+    const affine to_face = affine_inverse(&face->map);
+    dvec3 c[3];
+    for (int k = 0; k < 3; k++) {
+        c[k] = pose_apply(&to_face, corners[k]);
+    }
+    const dvec3 across =
+        dvec3_unit_or(dvec3_cross(triangle_normal(c), dvec3_of(0, 1, 0)), dvec3_of(1, 0, 0));
+    for (int k = 0; k < 3; k++) {
+        if (dvec3_dot(across, c[k % 2]) > dvec3_dot(across, c[k % 2 + 1])) {
+            SWAP(c[k % 2], c[k % 2 + 1]);
+        }
+    }
+    const double widths[2] = {dvec3_dot(across, c[1]) - dvec3_dot(across, c[0]),
+                              dvec3_dot(across, c[2]) - dvec3_dot(across, c[1])};
+    /* An edge that nearly runs that way will do, and a sliver would take long to search. */
+    if (widths[0] <= 1e-4 * widths[1]) {
+        search_cell(trace, face, patch_of_triangle(c[2], c[0], c[1]), 0);
+    } else if (widths[1] <= 1e-4 * widths[0]) {
+        search_cell(trace, face, patch_of_triangle(c[0], c[1], c[2]), 0);
+    } else {
+        const dvec3 split = dvec3_lerp(c[0], c[2], widths[0] / (widths[0] + widths[1]));
+        search_cell(trace, face, patch_of_triangle(c[0], c[1], split), 0);
+        search_cell(trace, face, patch_of_triangle(c[2], c[1], split), 0);
+    }
 }

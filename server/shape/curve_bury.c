@@ -6,19 +6,13 @@
 /* Parts swell by once to twice this: more than the rounding of their sizes and poses. */
 #define SWELLING 1e-5
 #define NEARBY (8 * SWELLING)
+#define PROBE_SPACING 2e-3
 
-enum { HALVINGS = 44, PART_STEPS = 8 };
-
-static bool is_solid(const part *of) {
-    if (of->mesh != NULL) {
-        return of->mesh->solid;
-    }
-    return of->piece.radius > 0 || convex_is_smooth(&of->piece) || !of->piece.topology->flat;
-}
+enum { MAX_PROBES = 16, HALVINGS = 44, PART_STEPS = 8 };
 
 affine curve_part_map(const curve_side *side, const part *of) {
     const pose at = pose_compose(&side->at, &of->at);
-    if (side->whole->part_count == 1 || !is_solid(of)) {
+    if (side->whole->part_count == 1 || !part_is_solid(of)) {
         return at;
     }
     /* Multiples of the golden ratio spread evenly, however many there are. */
@@ -77,7 +71,7 @@ static bool next_neighbour(neighbours *near) {
         }
         const curve_side *side = &near->trace->sides[near->side];
         near->part = &side->whole->parts[bvh_leaf_first(leaf)];
-        if (near->part != side->traced && is_solid(near->part)) {
+        if (near->part != side->traced && part_is_solid(near->part)) {
             const affine map = curve_part_map(side, near->part);
             const affine back = affine_inverse(&map);
             near->local = (chord){
@@ -161,6 +155,15 @@ static void add_chord(tracer *trace, chord line) {
     }
 }
 
+/* An arc can dip into a part that its chord just misses. The last cut is at 1. */
+static void add_even_cuts(tracer *trace, const chord *line) {
+    const double length = dvec3_distance(line->ends[0], line->ends[1]);
+    const int count = 1 + (int)real_min(length / PROBE_SPACING, MAX_PROBES - 1);
+    for (int i = 1; i <= count; i++) {
+        add_cut(trace, (double)i / count);
+    }
+}
+
 /* Where the path goes under, between a place in the open and a buried one. */
 static dvec3 find_brink(tracer *trace, const crossing_path *route, double open, double buried) {
     for (int i = 0; i < HALVINGS; i++) {
@@ -187,7 +190,7 @@ void curve_keep(tracer *trace, const crossing_path *route, double from, double t
         return;
     }
     /* The chord's cuts only say where to look: the path itself is tried between each two. */
-    add_cut(trace, 1);
+    add_even_cuts(trace, &line);
     const double *cuts = trace->cuts.items;
     dvec3 start = line.ends[0];
     bool was_buried = is_buried(trace, start);

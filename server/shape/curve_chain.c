@@ -12,6 +12,9 @@
 /* A point this near the line between its neighbours adds nothing, and a smaller curve is none. */
 #define FINEST_DETAIL 3e-5
 
+/* Where two parts of a compound graze, it is in doubt for a short way which buries the other. */
+#define WIDEST_BRIDGE 4e-3
+
 typedef struct {
     const chord *chords;
     uint32_t end_count;
@@ -67,7 +70,7 @@ static uint32_t mate_within(chaining *c, sort_entry *ends, uint32_t count, doubl
 }
 
 /* Closest first, so that a wide reach for cracks does not shuffle fine detail. */
-static void mate_ends(chaining *c, sort_entry *room) {
+static void mate_ends(chaining *c, sort_entry *room, bool all_solid) {
     static const double reaches[] = {1e-12, 1e-10, 1e-8, 1e-6, 1e-5, 1e-4};
     for (uint32_t end = 0; end < c->end_count; end++) {
         room[end] = (sort_entry){key_of_real(end_height(c, end)), end};
@@ -77,6 +80,9 @@ static void mate_ends(chaining *c, sort_entry *room) {
     uint32_t count = c->end_count;
     for (size_t i = 0; i < ARRAY_COUNT(reaches); i++) {
         count = mate_within(c, ends, count, reaches[i]);
+    }
+    if (all_solid) {
+        mate_within(c, ends, count, WIDEST_BRIDGE);
     }
 }
 
@@ -161,9 +167,10 @@ static bool add_curve(chaining *c, uint32_t first_end, arena *out, curve_list *f
     return true;
 }
 
-void curve_chain(const chord *chords, size_t count, workspace *work, arena *out,
-                 curve_list *found) {
-    chaining c = {chords,
+void curve_chain(const tracer *trace, arena *out, curve_list *found) {
+    workspace *work = trace->work;
+    const size_t count = trace->chords.count;
+    chaining c = {trace->chords.items,
                   (uint32_t)(2 * count),
                   ARENA_ARRAY(work->scratch, uint32_t, 2 * count),
                   ARENA_ZEROED(work->scratch, bool, count),
@@ -174,7 +181,7 @@ void curve_chain(const chord *chords, size_t count, workspace *work, arena *out,
         work->out_of_memory = true;
         return;
     }
-    mate_ends(&c, room);
+    mate_ends(&c, room, trace->all_solid);
     /* Open curves first, each from a free end. All that then remains is loops. */
     for (int loops = 0; loops < 2; loops++) {
         for (uint32_t end = 0; end < c.end_count && !work->out_of_memory; end++) {

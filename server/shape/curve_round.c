@@ -89,12 +89,12 @@ patch patch_of_round_face(const round_face *face, int quarter) {
     return patch_mapped(&made, &face->map);
 }
 
-patch patch_of_triangle(const dvec3 corners[3]) {
+patch patch_of_triangle(dvec3 apex, dvec3 base_from, dvec3 base_to) {
     patch made;
     for (int i = 0; i < 3; i++) {
-        const dvec3 base = dvec3_lerp(corners[0], corners[1], 0.5 * i);
+        const dvec3 base = dvec3_lerp(base_from, base_to, 0.5 * i);
         for (int j = 0; j < 3; j++) {
-            made.net[i][j] = (weighted_point){dvec3_lerp(corners[2], base, 0.5 * j), 1};
+            made.net[i][j] = (weighted_point){dvec3_lerp(apex, base, 0.5 * j), 1};
         }
     }
     return made;

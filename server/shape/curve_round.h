@@ -32,8 +32,12 @@ enum { MAX_ROUND_FACES = 3, PATCHES_PER_ROUND_FACE = 4 };
 int round_faces_of(const convex *piece, const affine *map, round_face faces[MAX_ROUND_FACES]);
 
 patch patch_of_round_face(const round_face *face, int quarter);
-patch patch_of_triangle(const dvec3 corners[3]);
+
+/* u runs parallel to the base, and v from the apex toward it. */
+patch patch_of_triangle(dvec3 apex, dvec3 base_from, dvec3 base_to);
+
 patch patch_mapped(const patch *original, const affine *map);
 
-/* Keeps the arcs along which a patch, in a's frame, crosses a face. */
-void curve_trace_arcs(tracer *trace, const patch *sheet, const round_face *face);
+/* These keep the arcs along which a patch or triangle, in a's frame, crosses a face. */
+void curve_cross_patch(tracer *trace, const patch *sheet, const round_face *face);
+void curve_cross_triangle(tracer *trace, const dvec3 corners[3], const round_face *face);

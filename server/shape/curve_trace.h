@@ -26,6 +26,7 @@ typedef struct {
     curve_side sides[2];
     workspace *work;
     int64_t steps_left;
+    bool all_solid;     /* Every part traced so far, so that no curve can have an end. */
     LIST(chord) chords; /* In a's frame. */
     LIST(double) cuts;  /* Room for `curve_keep`. */
 } tracer;
@@ -34,6 +35,13 @@ typedef struct {
 static inline bool tracer_spend(tracer *trace, int64_t steps) {
     trace->steps_left -= steps;
     return trace->steps_left >= 0 && !trace->work->out_of_memory;
+}
+
+static inline bool part_is_solid(const part *of) {
+    if (of->mesh != NULL) {
+        return of->mesh->solid;
+    }
+    return of->piece.radius > 0 || convex_is_smooth(&of->piece) || !of->piece.topology->flat;
 }
 
 /* Takes a part's frame to a's. The solids of a compound swell, each by a different hair, so that
@@ -50,4 +58,4 @@ typedef struct crossing_path {
 void curve_keep(tracer *trace, const crossing_path *route, double from, double to, chord line);
 
 /* Joins the chords end to end. */
-void curve_chain(const chord *chords, size_t count, workspace *work, arena *out, curve_list *found);
+void curve_chain(const tracer *trace, arena *out, curve_list *found);
