@@ -11,6 +11,8 @@ add_compile_definitions(_GNU_SOURCE COLLIDE_VERSION="${PROJECT_VERSION}")
 add_compile_options(-Wall -Wextra -Wconversion -Wshadow)
 # A fused multiply-add rounds differently, and results must be the same bits on every CPU.
 add_compile_options(-ffp-contract=off -fno-math-errno)
+# GCC 12 drops the rounding from (double)(float)x when it packs two of them.
+add_compile_options(-fno-tree-slp-vectorize)
 
 if(COLLIDE_WERROR)
   add_compile_options(-Werror)

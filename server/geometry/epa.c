@@ -8,6 +8,7 @@ enum {
     MAX_POINTS = 4096,
     MAX_FACES = 8 * MAX_POINTS,
     EXACTING_POINTS = 96,
+    MAX_DESCENTS = 24,
 };
 
 typedef struct {
@@ -205,34 +206,59 @@ static bool expand(hull *h, face *from, core_point point, double ceiling, double
     return true;
 }
 
-/* The point of a where the cores last touch as b leaves along the normal. A face of the hull may
- * be one of several in its plane, so this moves across to the one that holds the foot. */
-static dvec3 witness(const hull *h, const face *at, dvec3 foot, double noise) {
-    dvec3 sides;
-    for (int step = 0;; step++) {
-        const dvec3 corners[3] = {h->points[at->corners[0]].difference,
-                                  h->points[at->corners[1]].difference,
-                                  h->points[at->corners[2]].difference};
-        sides = triangle_sides(corners, at->normal, foot);
-        const int worst = sides.x <= sides.y && sides.x <= sides.z ? 0 : sides.y <= sides.z ? 1 : 2;
-        const face *next = &h->faces[at->across[worst]];
-        if (sides.raw[worst] >= 0 || step == h->point_count || next->removed ||
-            fabs(dvec3_dot(next->normal, foot) - next->height) > 1e3 * noise) {
-            break;
-        }
-        at = next;
+/* The point of a that goes with the face's nearest point to `foot`. Returns the squared miss. */
+static double witness_on(const hull *h, const face *at, dvec3 foot, dvec3 *on_a) {
+    const core_point *p[3] = {&h->points[at->corners[0]], &h->points[at->corners[1]],
+                              &h->points[at->corners[2]]};
+    const dvec3 corners[3] = {p[0]->difference, p[1]->difference, p[2]->difference};
+    const triangle_spot spot = nearest_on_triangle(foot, corners);
+    if (spot.edge == TRIANGLE_INSIDE) {
+        const dvec3 sides = triangle_sides(corners, triangle_normal(corners), foot);
+        const dmat3 of_a = {{p[2]->on_a, p[0]->on_a, p[1]->on_a}};
+        *on_a = dmat3_apply(&of_a, dvec3_scale(sides, 1 / (sides.x + sides.y + sides.z)));
+    } else {
+        *on_a = dvec3_lerp(p[spot.edge]->on_a, p[(spot.edge + 1) % 3]->on_a, spot.fraction);
     }
-    sides = dvec3_max(sides, dvec3_splat(1e-200));
-    const dmat3 on_a = {{h->points[at->corners[2]].on_a, h->points[at->corners[0]].on_a,
-                         h->points[at->corners[1]].on_a}};
-    return dmat3_apply(&on_a, dvec3_scale(sides, 1 / (sides.x + sides.y + sides.z)));
+    return dvec3_norm2(dvec3_sub(spot.point, foot));
+}
+
+/* The point of a where the cores last touch as b leaves along the normal. The foot may be on
+ * another face: one in the same plane, or any at all if the cores only just touch. */
+static dvec3 witness(const hull *h, const face *at, dvec3 foot, double noise) {
+    dvec3 best;
+    double least = witness_on(h, at, foot, &best);
+    for (int f = h->face_count - 1; f >= 0 && least > 1e4 * noise * noise; f--) {
+        dvec3 on_a;
+        const double miss = h->faces[f].removed ? least : witness_on(h, &h->faces[f], foot, &on_a);
+        if (miss < least) {
+            least = miss;
+            best = on_a;
+        }
+    }
+    return best;
+}
+
+/* Where the depth hardly varies with the normal, as near a cylinder's axis, each round turns the
+ * normal very little. This carries on the same way for as long as that gains. */
+static void carry_on(core_pair *pair, dvec3 from, dvec3 *normal, double *distance) {
+    dvec3 turn = dvec3_sub(*normal, from);
+    for (int doubling = 0; doubling < 30; doubling++) {
+        const dvec3 tried = dvec3_unit(dvec3_add(*normal, turn));
+        const double gap = dvec3_dot(tried, core_support(pair, tried).difference);
+        if (gap <= *distance) {
+            return;
+        }
+        *normal = tried;
+        *distance = gap;
+        turn = dvec3_scale(turn, 2);
+    }
 }
 
 /* Slides from a depth that suffices to the least one nearby. With b lifted clear along the normal,
  * the gap has a better normal, and a true point of contact. */
 static void descend(const core_pair *pair, workspace *work, proximity *found) {
     const double lift = 1e-3 * fabs(found->distance) + 1e4 * pair->noise;
-    for (int round = 0; round < 24; round++) {
+    for (int round = 0;; round++) {
         pose lifted = *pair->b_in_a;
         lifted.position = dvec3_step(lifted.position, found->normal, lift - found->distance);
         core_pair apart = *pair;
@@ -244,9 +270,10 @@ static void descend(const core_pair *pair, workspace *work, proximity *found) {
             return;
         }
         apart.b_in_a = pair->b_in_a;
-        const double distance = dvec3_dot(gap.normal, core_support(&apart, gap.normal).difference);
+        double distance = dvec3_dot(gap.normal, core_support(&apart, gap.normal).difference);
         found->point = gap.point;
-        if (distance <= found->distance + 10 * pair->noise) {
+        carry_on(&apart, found->normal, &gap.normal, &distance);
+        if (distance <= found->distance + 10 * pair->noise || round == MAX_DESCENTS) {
             return;
         }
         found->distance = distance;

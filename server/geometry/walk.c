@@ -135,6 +135,13 @@ ALWAYS_INLINE bool meet(walker *low, walker *high) {
 
 typedef enum { REGION_HOLDS, REGION_LEFT, REGION_LOST } region_test;
 
+/* A neighbour that is level with the feature may only be very near it, as in a sliver of a face,
+ * and hide higher vertices beyond. Climbing has no slack, so it gets past. */
+static region_test look_past_a_tie(const convex *piece, uint32_t vertex, dvec3 out, double limit) {
+    return dvec3_dot(out, convex_support(piece, out, &vertex)) <= limit ? REGION_HOLDS
+                                                                        : REGION_LOST;
+}
+
 /* Whether the feature's Voronoi region holds the direction `out`, which is in its own frame. If
  * not, steps up to the neighbour across the boundary that is crossed most. */
 ALWAYS_INLINE region_test test_region(walker *side, dvec3 out, double slack) {
@@ -142,7 +149,8 @@ ALWAYS_INLINE region_test test_region(walker *side, dvec3 out, double slack) {
     const dvec3 *vertices = side->piece->vertices;
     const uint32_t index = side->at >> 2;
     if (dimension(side) == FEATURE_VERTEX) {
-        double highest = dvec3_dot(out, vertices[index]) + slack;
+        const double level = dvec3_dot(out, vertices[index]);
+        double highest = level - slack;
         uint32_t edge = POLYTOPE_NONE;
         for (uint32_t i = shape->first_link[index]; i < shape->first_link[index + 1]; i++) {
             const double height = dvec3_dot(out, vertices[shape->links[i].vertex]);
@@ -151,6 +159,9 @@ ALWAYS_INLINE region_test test_region(walker *side, dvec3 out, double slack) {
         }
         if (edge == POLYTOPE_NONE) {
             return REGION_HOLDS;
+        }
+        if (highest <= level + slack) {
+            return look_past_a_tie(side->piece, index, out, level + slack);
         }
         side->at = feature_of(FEATURE_EDGE, edge);
         return REGION_LEFT;
@@ -166,6 +177,10 @@ ALWAYS_INLINE region_test test_region(walker *side, dvec3 out, double slack) {
         if (real_max(left, right) > level + slack) {
             side->at = feature_of(FEATURE_FACE, edge->faces[right > left]);
             return REGION_LEFT;
+        }
+        if (side->piece->kind == CONVEX_HULL && real_max(left, right) > level - slack &&
+            look_past_a_tie(side->piece, edge->ends[0], out, level + slack) == REGION_LOST) {
+            return REGION_LOST;
         }
         /* A seam between faces in one plane looks the same from behind. */
         return dvec3_dot(out, side->piece->centre) <= level + slack ? REGION_HOLDS : REGION_LOST;

@@ -124,6 +124,7 @@ static verdict consult(const visit *v, contact *deepest, contact_regions *region
     } else {
         open &= 1u << nearest;
     }
+    uint32_t resting = 0;
     for (uint32_t rest = open; rest != 0; rest &= rest - 1) {
         const int i = __builtin_ctz(rest);
         if (!rests_on(v, &space->walls[i], lowest[i])) {
@@ -131,11 +132,13 @@ static verdict consult(const visit *v, contact *deepest, contact_regions *region
         }
         const contact touch = contact_with(v, &space->walls[i], lowest[i]);
         *deepest = i == nearest ? touch : *deepest;
+        /* The reach is twice the contact distance, and a wall in between is still to be met. */
+        resting |= (uint32_t)(touch.near.distance <= v->reach / 2) << i;
         if (regions != NULL) {
             regions_add(regions, &touch);
         }
     }
-    space->resting = (uint8_t)open;
+    space->resting = (uint8_t)resting;
     return open == 0 ? VERDICT_APART : VERDICT_WITHIN;
 }
 
