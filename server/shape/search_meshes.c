@@ -12,69 +12,72 @@ pose triangle_frame(const dvec3 corners[3], bounds *box) {
     return frame;
 }
 
-static bvh_side side_of(const part *own, const part *other, const pose *own_in_other) {
-    pose map = *own_in_other;
-    if (own->stretch != NULL) {
-        map.rotation = dmat3_mul(&map.rotation, &own->stretch->map);
+static mat3s narrowed(const dmat3 *map) {
+    return (mat3s){.col = {dvec3_narrow(map->column[0]), dvec3_narrow(map->column[1]),
+                           dvec3_narrow(map->column[2])}};
+}
+
+/* No length grows by more than this factor. */
+static double most_stretch(const part *of) {
+    if (of->stretch == NULL) {
+        return 1;
     }
+    const dvec3 *columns = of->stretch->map.column;
+    return sqrt(dvec3_norm2(columns[0]) + dvec3_norm2(columns[1]) + dvec3_norm2(columns[2]));
+}
+
+static pose after_stretch(const part *of, const pose *frame) {
+    return of->stretch == NULL
+               ? *frame
+               : (pose){dmat3_mul(&frame->rotation, &of->stretch->map), frame->position};
+}
+
+static void set_side(mesh_side *side, const part *own, const pose *own_in_first, const part *other,
+                     const pose *own_in_other) {
+    pose map = after_stretch(own, own_in_other);
     if (other->stretch != NULL) {
         map = pose_compose(&(pose){.rotation = other->stretch->inverse}, &map);
     }
-    bvh_side side = {.nodes = own->mesh->nodes,
-                     .shift = dvec3_narrow(map.position),
-                     .least_stretch = (float)least_stretch(own)};
+    side->triangles = own->mesh;
+    side->map = narrowed(&map.rotation);
     for (int k = 0; k < 3; k++) {
-        side.map.col[k] = dvec3_narrow(map.rotation.column[k]);
-        side.map_sizes.col[k] = dvec3_narrow(dvec3_abs(map.rotation.column[k]));
+        side->map_sizes.col[k] = dvec3_narrow(dvec3_abs(map.rotation.column[k]));
     }
-    return side;
+    side->shift = dvec3_narrow(map.position);
+    side->exact = after_stretch(own, own_in_first);
+    side->to_metres = narrowed(&side->exact.rotation);
+    side->least_stretch = (float)least_stretch(own);
+    side->most_stretch = (float)most_stretch(own);
+    side->stretched = own->stretch != NULL;
 }
 
-static bvh_branch root_of(const part *of) {
-    const bounds *box = &of->mesh->box;
-    const bounds grown = bounds_grown(*box, 2e-7 * bounds_extent(box));
-    return (bvh_branch){0, dvec3_narrow(grown.centre), dvec3_narrow(grown.half)};
+/* How much greater a rounding error can come back from stored coordinates: 1 unless the stretch is
+ * askew to the axes. */
+static double error_growth(const part *of) {
+    if (of->stretch == NULL) {
+        return 1;
+    }
+    const dvec3 stored = dmat3_apply_to_extents(&of->stretch->inverse, dvec3_splat(1));
+    return dvec3_largest(dmat3_apply_to_extents(&of->stretch->map, stored));
 }
 
-static bool visit_two_leaves(const part_pair *pair, const pose *a_in_b,
-                             const bvh_branch_pair *leaves, piece_search *search) {
-    const bvh_branch *of_a = &leaves->sides[0];
-    bounds box = {dvec3_from_floats(of_a->centre.raw), dvec3_from_floats(of_a->half.raw)};
-    box = pair->a->stretch == NULL ? box : bounds_mapped(&box, &pair->a->stretch->map);
-    const leaf_probe around_a = leaf_probe_of(pair->b, a_in_b, &box);
-    float gaps[BVH_WIDTH];
-    for (uint32_t near = cull_leaf(pair->b, leaves->sides[1].ref, &around_a, search, gaps);
-         near != 0;) {
-        const uint32_t lane = take_least_lane(&near, gaps);
-        if (!still_near(search, gaps[lane])) {
-            continue;
-        }
-        const uint32_t triangle = bvh_leaf_first(leaves->sides[1].ref) + lane;
-        dvec3 corners[3];
-        part_corners(pair->b, triangle, corners);
-        const pose in_b = triangle_frame(corners, &box);
-        const pose in_a = pose_compose(&pair->b_in_a, &in_b);
-        const leaf_probe probe = leaf_probe_of(pair->a, &in_a, &box);
-        if (!visit_leaf(pair->a, of_a->ref, &probe, triangle, search)) {
-            return false;
-        }
-    }
-    return true;
+static float slop_between_nodes(const part_pair *pair) {
+    const double size = bounds_extent(&pair->a->mesh->box) * most_stretch(pair->a) +
+                        bounds_extent(&pair->b->mesh->box) * most_stretch(pair->b) +
+                        dvec3_norm(pair->b_in_a.position);
+    return (float)(PAIR_ROUNDING * size * real_max(error_growth(pair->a), error_growth(pair->b)));
 }
 
 bool search_two_meshes(const part_pair *pair, piece_search *search) {
+    const pose same = pose_from_offset(dvec3_splat(0));
     const pose a_in_b = pose_inverse(&pair->b_in_a);
-    bvh_pair_cursor cursor;
-    cursor.sides[0] = side_of(pair->a, pair->b, &a_in_b);
-    cursor.sides[1] = side_of(pair->b, pair->a, &pair->b_in_a);
-    cursor.size = 1;
-    cursor.least_skipped = INFINITY;
-    cursor.stack[0] = (bvh_branch_pair){{root_of(pair->a), root_of(pair->b)}, 0};
-    for (bvh_branch_pair leaves; bvh_next_pair(&cursor, (float)search->reach, &leaves);) {
-        if (!visit_two_leaves(pair, &a_in_b, &leaves, search)) {
-            return false;
-        }
-    }
-    note_skipped(search, cursor.least_skipped);
-    return true;
+    mesh_pair meshes; /* Not zeroed: most searches never use the summits, which are large. */
+    meshes.parts = pair;
+    meshes.search = search;
+    set_side(&meshes.sides[0], pair->a, &same, pair->b, &a_in_b);
+    set_side(&meshes.sides[1], pair->b, &pair->b_in_a, pair->a, &pair->b_in_a);
+    meshes.slop = slop_between_nodes(pair);
+    meshes.between.triangles_gap = INFINITY;
+    meshes.between.normal = dvec3_splat(0);
+    return bvh_pair_search(&meshes);
 }

@@ -13,8 +13,7 @@ typedef struct {
 
 /* The sum of the first `count` vectors, turned to agree, since a mesh may wind either way. */
 ALWAYS_INLINE dvec3 agreed_sum(wide3 v, uint32_t count) {
-    const f32x8 sign = wide3_dot(v, spread_lane(&v, 0));
-    const wide3 agreed = {wide_flip(v.x, sign), wide_flip(v.y, sign), wide_flip(v.z, sign)};
+    const wide3 agreed = wide3_flip(v, wide3_dot(v, at_most_unit(spread_lane(&v, 0))));
     dvec3 sum = dvec3_splat(0);
     for (uint32_t lane = 0; lane < count; lane++) {
         sum = dvec3_add(sum, dvec3_from_floats(vector_in_lane(&agreed, lane).raw));

@@ -70,7 +70,10 @@ ALWAYS_INLINE wide3 spread_lane(const wide3 *v, uint32_t lane) {
     return wide3_splat(vector_in_lane(v, lane).raw);
 }
 
+ALWAYS_INLINE wide3 wide3_flip(wide3 v, f32x8 sign) {
+    return (wide3){wide_flip(v.x, sign), wide_flip(v.y, sign), wide_flip(v.z, sign)};
+}
+
 ALWAYS_INLINE wide3 wide3_negate(wide3 v) {
-    const f32x8 minus = wide_splat(-1);
-    return (wide3){wide_flip(v.x, minus), wide_flip(v.y, minus), wide_flip(v.z, minus)};
+    return wide3_flip(v, wide_splat(-1));
 }
