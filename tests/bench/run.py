@@ -98,8 +98,17 @@ def cpu_name() -> str:
     return platform.machine()
 
 
+def running_tasks() -> float:
+    """Other than this one, over half a second. The load average would still show the build."""
+    counts = []
+    for _ in range(10):
+        counts.append(int(Path("/proc/loadavg").read_text().split()[3].partition("/")[0]) - 1)
+        time.sleep(0.05)
+    return sum(counts) / len(counts)
+
+
 def measure(arguments: argparse.Namespace) -> Results:
-    build = arguments.build.resolve()
+    build, load = arguments.build.resolve(), running_tasks()
     jobs = [
         job
         for job in JOBS
@@ -121,6 +130,7 @@ def measure(arguments: argparse.Namespace) -> Results:
         "scale": arguments.scale,
         "rounds": arguments.rounds,
         "cpu": cpu_name(),
+        "load": load,
         "cores": len(os.sched_getaffinity(0)),
     }
     session = Session(

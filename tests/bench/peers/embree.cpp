@@ -58,6 +58,9 @@ static void rays(const Workload &w) {
     auto casts = w.array<Cast>("casts");
     Mesh mesh = w.level();
     for (auto &v : VARIANTS) {
+        if (!Job{w, "closest", PEER, v.name}.wanted() && !Job{w, "any", PEER, v.name}.wanted()) {
+            continue;
+        }
         auto owner = build(mesh, v);
         RTCScene scene = owner.get();
         for (bool any : {false, true}) {

@@ -1,7 +1,8 @@
 """Collide against the fastest peer of each job."""
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from statistics import median
 
+from .drivers import Line
 from .results import Figure, Race, Target
 from .session import Entry, Session, ratios, typical
 
@@ -35,7 +36,7 @@ CONTESTS = [
     Contest("sweeps_sphere", "sweep", 2.5, runs=3),
     Contest("rays", "closest", 1, runs=3),
     Contest("rays", "any", 1, runs=3),
-    # Embree builds faster than Jolt, but into four times the memory.
+    # Embree takes four times Jolt's memory, which is far over the limit on ours.
     Contest("level_25", "build", 1.5, runs=3, rival="jolt"),
 ]
 
@@ -55,12 +56,25 @@ def _heat(session: Session, contest: Contest) -> tuple[list[Entry], bool]:
     session.results.lines += [{**line, "heat": True} for _, line in field]
     agreed = all([session.agree(ours, line) for _, line in field])
     field = [(peer, line) for peer, line in field if contest.rival in (None, peer.name)]
-    field.sort(key=lambda each: each[1]["median"])
+    field.sort(key=lambda each: float(each[1]["median"]))
     return [
         Entry(peer, contest.workload, contest.job, line["variant"], contest.runs)
         for peer, line in field[:MOST_FINALISTS]
         if line["median"] <= FINAL_MARGIN * field[0][1]["median"]
     ], agreed
+
+
+def _add_build_figures(session: Session, contest: Contest, ours: list[Line]) -> None:
+    size = typical(ours, "bytes_per_triangle")
+    figures = [
+        Figure("level: bytes a triangle", size, Target(MOST_BYTES_PER_TRIANGLE, at_most=True))
+    ]
+    for jolt in (peer for peer in session.peers if peer.name == "jolt"):
+        # Its fastest build is not of the tree that it uses in the other jobs.
+        entry = Entry(session.collide, contest.workload, contest.job, runs=contest.runs)
+        mine, theirs = session.interleave([entry, replace(entry, driver=jolt, variant="leaf4")])
+        figures.append(Figure("level: Jolt's leaf4 build / ours", median(ratios(theirs, mine))))
+    session.results.figures += figures
 
 
 def run_contest(session: Session, contest: Contest) -> None:
@@ -77,10 +91,4 @@ def run_contest(session: Session, contest: Contest) -> None:
         race.ratio = median(race.round_ratios)
     session.results.races.append(race)
     if contest.job == "build":
-        session.results.figures.append(
-            Figure(
-                "level: bytes a triangle",
-                typical(ours, "bytes_per_triangle"),
-                Target(MOST_BYTES_PER_TRIANGLE, at_most=True),
-            )
-        )
+        _add_build_figures(session, contest, ours)

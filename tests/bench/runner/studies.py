@@ -64,9 +64,9 @@ def swept(session: Session) -> None:
 
 
 def sparse(session: Session) -> None:
-    few, full = session.interleave(
-        [Entry(session.collide, "arena_100000", job) for job in ("sparse", "tick")]
-    )
+    entry = Entry(session.collide, "arena_100000", "tick")
+    # Three runs, as the first still pays for settling all the new bodies, moving or not.
+    few, full = session.interleave([replace(entry, job="sparse", runs=3), entry])
     _add_ratio(
         session, "arena_100000: 1% moving, no STAY / full", few, full, Target(0.05, at_most=True)
     )
