@@ -6,7 +6,8 @@ collide_layer(shape
           depth_convex.c depth_escape.c depth_meshes.c escape.c flock_mesh.c heightfield.c hull.c
           impact.c inner_edges.c manifold.c mesh.c raycast.c seam.c search_along.c search_meshes.c
           search_near.c search_parts.c site.c store.c sweep.c sweep_each.c weld.c
-  WIDE bvh_pair_wide.c bvh_search_wide.c clearing_wide.c flock_wide.c leaf_along_wide.c
-       leaf_glide_wide.c leaf_near_wide.c leaf_ray_wide.c bvh_pair_divide_wide.c bvh_pair_leaves_wide.c slabs_build_wide.c
+  WIDE bvh_pair_divide_wide.c bvh_pair_leaves_wide.c bvh_pair_wide.c bvh_search_wide.c
+       clearing_wide.c flock_wide.c leaf_along_wide.c leaf_glide_wide.c leaf_near_wide.c
+       leaf_ray_wide.c slabs_build_wide.c
   BELOW collide_geometry
   USES PkgConfig::QHULL)
