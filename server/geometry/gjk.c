@@ -72,6 +72,12 @@ static dvec3 point_on_a(const simplex *s) {
     return dmat3_apply(&on_a, dvec3_scale(sides, 1 / (sides.x + sides.y + sides.z)));
 }
 
+/* How far from b's nearest point a step along `axis` from a's ends. This shrinks only as the root
+ * of the doubt in the distance, so across a wide gap it is the last thing to settle. */
+static double drift(dvec3 nearest, double length, dvec3 axis) {
+    return dvec3_distance(nearest, dvec3_scale(dvec3_unit(axis), length));
+}
+
 core_verdict gjk_closest(core_pair *pair, dvec3 axis, double reach, simplex *last, tally *counts,
                          proximity *found) {
     counts->gjk_runs++;
@@ -80,6 +86,7 @@ core_verdict gjk_closest(core_pair *pair, dvec3 axis, double reach, simplex *las
     dvec3 nearest = last->points[0].difference;
     double lower = dvec3_dot(nearest, axis) / dvec3_norm(axis);
     double upper = dvec3_norm(nearest);
+    const double max_drift = 2e-5 + 1e3 * pair->noise;
     for (int iteration = 0;; iteration++) {
         if (lower > reach && lower > 0) {
             *found = (proximity){.distance = lower, .normal = dvec3_unit(axis)};
@@ -88,17 +95,18 @@ core_verdict gjk_closest(core_pair *pair, dvec3 axis, double reach, simplex *las
         if (upper <= 10 * pair->noise) {
             return CORES_MEET;
         }
-        if (upper - lower <= pair->noise || iteration == MAX_ITERATIONS) {
+        if (iteration == MAX_ITERATIONS ||
+            (upper - lower <= pair->noise && drift(nearest, upper, axis) <= max_drift)) {
             counts->gave_up += upper - lower > 1e4 * pair->noise;
             break;
         }
         const core_point next = core_support(pair, nearest);
         const double proved = dvec3_dot(next.difference, nearest) / upper;
-        if (proved > lower) {
+        if (proved > lower || upper - proved <= pair->noise) {
             lower = proved;
             axis = nearest;
         }
-        if (upper - lower <= pair->noise || (lower > reach && lower > 0)) {
+        if (upper - proved <= pair->noise || (lower > reach && lower > 0)) {
             continue;
         }
         simplex grown = *last;
@@ -107,7 +115,7 @@ core_verdict gjk_closest(core_pair *pair, dvec3 axis, double reach, simplex *las
                              : grown.count == 3 ? reduce_triangle(&grown)
                                                 : reduce_tetrahedron(&grown);
         const double length = dvec3_norm(closer);
-        if (length > upper + 1e-4 * pair->noise || (grown.count == 4 && lower > 0)) {
+        if (length > upper + 1e-4 * pair->noise || (grown.count == 4 && 2 * lower > upper)) {
             break; /* Rounding has taken over. */
         }
         *last = grown;
@@ -117,6 +125,11 @@ core_verdict gjk_closest(core_pair *pair, dvec3 axis, double reach, simplex *las
     /* Without a plane between them, the nearest point found says little about the normal. */
     if (lower <= 0) {
         return CORES_MEET;
+    }
+    const double astray = drift(nearest, upper, axis);
+    if (astray > max_drift &&
+        upper - dvec3_dot(core_support(pair, nearest).difference, nearest) / upper < astray) {
+        axis = nearest;
     }
     *found = (proximity){upper, dvec3_unit(axis), point_on_a(last)};
     return CORES_APART;
