@@ -148,6 +148,7 @@ static void face_corners(const convex *piece, uint32_t face, dvec3 corners[3]) {
 }
 
 static span span_in_hull(const ray *line, const convex *piece) {
+    const double least_area = 1e-5 * piece->extent * piece->extent;
     span inside = WHOLE_LINE;
     for (uint32_t f = 0; f < piece->topology->face_count && inside.enter <= inside.leave; f++) {
         dvec3 corners[3];
@@ -156,7 +157,12 @@ static span span_in_hull(const ray *line, const convex *piece) {
         if (dvec3_dot(normal, dvec3_sub(piece->centre, corners[0])) > 0) {
             normal = dvec3_negate(normal);
         }
-        clip_to_plane(&inside, line, normal, dvec3_dot(normal, corners[0]));
+        /* Rounding tilts a sliver, whose own plane may then cut into the hull. */
+        uint32_t vertex = piece->topology->faces[f].corners[0];
+        const bool sliver = dvec3_norm2(normal) < least_area * least_area;
+        normal = sliver ? dvec3_unit(normal) : normal;
+        const dvec3 highest = sliver ? convex_support(piece, normal, &vertex) : corners[0];
+        clip_to_plane(&inside, line, normal, dvec3_dot(normal, highest));
     }
     return inside;
 }
