@@ -3,6 +3,7 @@
 #include "base/macros.h"
 #include "base/sort.h"
 #include "shape/raycast.h"
+#include "shape/seam.h"
 
 bool pieces_within(const part_pair *pair, piece_pair pieces, double reach, workspace *work) {
     piece_storage storage[2];
@@ -63,18 +64,32 @@ bool depth_of_hulls(const findings *found, const piece_pair *crossing, size_t co
     return true;
 }
 
-/* Whether b, moved out by the deepest contact found, would lie inside the solid host. */
+/* A triangle alone can be left by either side. This says whether the deepest contact found leaves
+ * one into the solid host, or along the surface, or takes b inside. */
 static bool way_leads_inside(const findings *found) {
+    const part *host = found->pair->a;
     const proximity *near = &found->deepest.near;
+    if (near->distance > (found->crossing.count > 0 ? SEAM_TOLERANCE : 0)) {
+        return false;
+    }
     pose moved = found->pair->b_in_a;
-    moved.position = dvec3_step(moved.position, near->normal, 1e-5 - near->distance);
-    return near->distance < 0 && part_holds_any_of(found->pair->a, found->pair->b, &moved);
+    moved.position = dvec3_step(moved.position, near->normal, SEAM_TOLERANCE - near->distance);
+    return part_holds(host, dvec3_step(near->point, near->normal, SEAM_TOLERANCE)) ||
+           seam_survey(host, near->point, near->normal).rises ||
+           part_holds_any_of(host, found->pair->b, &moved);
 }
 
 static void escape_from_all(findings *found) {
+    const contact before = found->deepest;
     found->deepest.near.distance = INFINITY;
     found->regions.count = 0;
     depth_escape(found, &(region_scope){0}, found->crossing.items, found->crossing.count);
+    /* Where they only touch, that point is truer than one found across the search's skin. */
+    const proximity way = found->deepest.near;
+    if (fabs(before.near.distance) <= SEAM_TOLERANCE && way.distance >= -SEAM_TOLERANCE) {
+        found->deepest = before;
+        found->deepest.near = (proximity){way.distance, way.normal, before.near.point};
+    }
 }
 
 static uint64_t crossing_key(const void *item) {
@@ -140,22 +155,37 @@ static bool shape_stops(obstacle *base, dvec3 offset, dvec3 travel, double skin,
     return stopped;
 }
 
-dvec3 shape_separation(const shape *a, const shape *b, const pose *b_in_a, const contact *deepest,
-                       workspace *work) {
-    /* Enough that rounding the answer to floats does not leave them touching. */
-    const double spare = 1e-5 - 2e-7 * deepest->near.distance;
-    if (deepest->near.distance > 0) {
-        return dvec3_splat(0);
+/* A gap that rounding a translation of this length to floats cannot close. */
+static double spare_for(double length) {
+    return 1e-5 + 4e-7 * length;
+}
+
+static bool clears(whole_shape *whole, dvec3 offset) {
+    return !shape_blocks(&whole->base, offset, spare_for(dvec3_norm(offset)) / 4);
+}
+
+/* Goes ever further past `length` along a unit direction, and keeps the first offset that clears
+ * if it is the shortest so far. */
+static void try_beyond(whole_shape *whole, dvec3 way, double length, dvec3 *best) {
+    const double limit = real_min(dvec3_norm(*best), 4 * (whole->a->size + whole->b->size) + 1);
+    for (int doublings = 0;; doublings++) {
+        const double tried = length + ldexp(spare_for(length), doublings);
+        if (!(tried < limit)) {
+            return;
+        }
+        if (clears(whole, dvec3_scale(way, tried))) {
+            *best = dvec3_scale(way, tried);
+            return;
+        }
     }
-    whole_shape whole = {{shape_blocks, shape_stops, 0}, a, b, b_in_a, work};
-    const dvec3 direct = dvec3_scale(deepest->near.normal, spare - deepest->near.distance);
-    if (!shape_blocks(&whole.base, direct, spare / 4)) {
-        return direct;
-    }
+}
+
+static escape_guesses guess_ways_out(const whole_shape *whole, const contact *deepest) {
     escape_guesses guesses = {.trusted = 2};
     contact_regions regions;
     contact unused;
-    shape_contact(a, b, b_in_a, 0, &(contact_cache){0}, work, &unused, &regions);
+    shape_contact(whole->a, whole->b, whole->b_in_a, 0, &(contact_cache){0}, whole->work, &unused,
+                  &regions);
     dvec3 sum = dvec3_splat(0);
     for (int i = 0; i < regions.count; i++) {
         sum = dvec3_add(sum, regions.items[i].near.normal);
@@ -166,17 +196,31 @@ dvec3 shape_separation(const shape *a, const shape *b, const pose *b_in_a, const
         const int steps[3] = {i % 3 - 1, i / 3 % 3 - 1, i / 9 - 1};
         escape_guess(&guesses, dvec3_unit(dvec3_of(steps[0], steps[1], steps[2])));
     }
-    escape_route route;
-    if (!escape_find(&whole.base, &guesses, -deepest->near.distance, 2 * (a->size + b->size),
-                     &route)) {
+    return guesses;
+}
+
+dvec3 shape_separation(const shape *a, const shape *b, const pose *b_in_a, const contact *deepest,
+                       workspace *work) {
+    const double depth = -deepest->near.distance;
+    if (depth < 0) {
+        return dvec3_splat(0);
+    }
+    whole_shape whole = {{shape_blocks, shape_stops, 0}, a, b, b_in_a, work};
+    const dvec3 direct = dvec3_scale(deepest->near.normal, depth + spare_for(depth));
+    if (clears(&whole, direct)) {
         return direct;
     }
-    const double length = -route.way.near.distance;
-    double extra = spare + 2e-7 * length;
-    while (
-        extra < 1e-2 &&
-        shape_blocks(&whole.base, dvec3_scale(route.way.near.normal, length + extra), spare / 4)) {
-        extra *= 2;
+    const escape_guesses guesses = guess_ways_out(&whole, deepest);
+    escape_route route;
+    dvec3 best = dvec3_splat(INFINITY);
+    if (escape_find(&whole.base, &guesses, depth, 2 * (a->size + b->size), &route)) {
+        /* Going further does not lift b off a wall that the way runs along; the skin does. */
+        best = clears(&whole, route.rest) ? route.rest : best;
+        try_beyond(&whole, route.way.near.normal, -route.way.near.distance, &best);
     }
-    return dvec3_scale(route.way.near.normal, length + extra);
+    const bool found = isfinite(best.x);
+    for (int i = 0; !found && i < guesses.count; i++) {
+        try_beyond(&whole, guesses.directions[i], depth, &best);
+    }
+    return isfinite(best.x) ? best : direct;
 }

@@ -27,6 +27,10 @@ typedef struct {
     double level;
 } region_scope;
 
+/* The triangle's unit normal on the side of `point`. For one in its plane, the winding decides, so
+ * that rounding does not. */
+dvec3 normal_toward(const dvec3 corners[3], dvec3 point);
+
 bool scope_covers(const region_scope *scope, const part *host, uint32_t triangle, double range);
 
 /* Finds a way out of the scope and adds it to the findings. */

@@ -2,7 +2,6 @@
  * own, that of the hull of the crossing triangles, and a search. The first two count only if the
  * surface bears their normal out. */
 #include "base/macros.h"
-#include "geometry/nearest.h"
 #include "shape/depth.h"
 #include "shape/seam.h"
 
@@ -31,8 +30,7 @@ static region_scope scope_around(const part_pair *pair, uint32_t triangle) {
     dvec3 corners[3];
     part_corners(pair->a, triangle, corners);
     const dvec3 inside = pose_apply(&pair->b_in_a, pair->b->piece.centre);
-    dvec3 normal = dvec3_unit(triangle_normal(corners));
-    normal = dvec3_dot(normal, dvec3_sub(inside, corners[0])) < 0 ? dvec3_negate(normal) : normal;
+    const dvec3 normal = normal_toward(corners, inside);
     return (region_scope){.has_plane = true,
                           .normal = normal,
                           .inside = inside,

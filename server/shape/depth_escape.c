@@ -9,6 +9,12 @@ enum { SAMPLED_CROSSINGS = 12, MAX_WHOLE_HULL = 4096 };
 /* A triangle that turns up from a plane by more than this is another region: a wall, say. */
 #define COS_CREASE 0.8
 
+dvec3 normal_toward(const dvec3 corners[3], dvec3 point) {
+    const dvec3 normal = dvec3_unit(triangle_normal(corners));
+    const bool behind = dvec3_dot(normal, dvec3_sub(point, corners[0])) < -SEAM_TOLERANCE / 64;
+    return behind ? dvec3_negate(normal) : normal;
+}
+
 bool scope_covers(const region_scope *scope, const part *host, uint32_t triangle, double range) {
     dvec3 corners[3];
     part_corners(host, triangle, corners);
@@ -20,9 +26,7 @@ bool scope_covers(const region_scope *scope, const part *host, uint32_t triangle
         piece_reach(host, triangle, scope->normal) <= scope->level + SEAM_TOLERANCE) {
         return true;
     }
-    const dvec3 face = dvec3_unit(triangle_normal(corners));
-    const double side = dvec3_dot(face, dvec3_sub(scope->inside, corners[0])) < 0 ? -1 : 1;
-    return side * dvec3_dot(face, scope->normal) >= COS_CREASE;
+    return dvec3_dot(normal_toward(corners, scope->inside), scope->normal) >= COS_CREASE;
 }
 
 typedef struct {
@@ -33,6 +37,7 @@ typedef struct {
     const region_scope *scope;
     part_pair moved;
     double skin;
+    contact closest;
 } scoped_mesh;
 
 static void move_to(scoped_mesh *self, dvec3 offset) {
@@ -60,6 +65,38 @@ static bool in_scope(sweep *caster, const part_pair *pair, uint32_t piece_a) {
     return scope_covers(self->scope, pair->a, piece_a, self->base.range);
 }
 
+static bool note_closer(piece_search *search, uint32_t piece_a, uint32_t piece_b) {
+    scoped_mesh *self = CONTAINER_OF(search, scoped_mesh, search);
+    const part_pair *pair = &self->moved;
+    piece_storage storage[2];
+    proximity near;
+    bool cores_meet = false;
+    if (scope_covers(self->scope, pair->a, piece_a, self->base.range) &&
+        convex_gap(part_piece(pair->a, piece_a, &storage[0]),
+                   part_piece(pair->b, piece_b, &storage[1]), &pair->b_in_a,
+                   self->closest.near.distance, &(feature_cache){0}, self->found->work, &near,
+                   &cores_meet) &&
+        !cores_meet) {
+        self->closest = (contact){near, pair->a, pair->b, piece_a, piece_b};
+    }
+    return true;
+}
+
+/* A cast tells pieces apart only to within its tolerance, which across so thin a skin lets a seam
+ * tilt the normal. The closest pieces have the true one. */
+static void settle(scoped_mesh *self, dvec3 offset, contact *touch) {
+    if (self->moved.b->mesh == NULL &&
+        seam_is_face_normal(self->moved.a, touch->piece_a, touch->near.normal)) {
+        return;
+    }
+    move_to(self, offset);
+    self->closest = *touch;
+    self->search = (piece_search){real_max(touch->near.distance + self->moved.b->piece.radius, 0),
+                                  INFINITY, note_closer};
+    search_pieces_near(&self->moved, &self->search);
+    *touch = self->closest;
+}
+
 static bool mesh_stops(obstacle *base, dvec3 offset, dvec3 travel, double skin,
                        timed_contact *hit) {
     scoped_mesh *self = CONTAINER_OF(base, scoped_mesh, base);
@@ -69,6 +106,9 @@ static bool mesh_stops(obstacle *base, dvec3 offset, dvec3 travel, double skin,
         (sweep){.target = skin, .until = 1, .work = self->found->work, .follows = in_scope};
     const bool stopped = sweep_parts(&self->caster, &self->moved, &move);
     *hit = self->caster.first;
+    if (stopped) {
+        settle(self, dvec3_step(offset, travel, hit->time), &hit->touch);
+    }
     return stopped;
 }
 
@@ -189,6 +229,12 @@ void depth_escape(findings *found, const region_scope *scope, const piece_pair *
         route.way = route.planes[0] =
             depth_of_pieces(found, count > 0 ? crossing[0] : (piece_pair){0, 0});
         route.plane_count = 1;
+    }
+    /* The sides of a valley are regions of their own, as they are when found face by face. */
+    for (int i = 0; scope->has_plane && route.plane_count > 1 && i < route.plane_count; i++) {
+        if (i == 0 || route.planes[i].near.distance < route.way.near.distance) {
+            route.way = route.planes[i];
+        }
     }
     route.way.near.distance = real_min(route.way.near.distance, 0);
     findings_keep_deepest(found, &route.way);

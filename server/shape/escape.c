@@ -68,7 +68,7 @@ static bool shortest_clear(contact *planes, int *count, double skin, dvec3 *offs
 }
 
 static escape_route route_of(const contact *planes, int count, dvec3 offset) {
-    escape_route route = {.way = planes[0], .plane_count = count};
+    escape_route route = {.way = planes[0], .plane_count = count, .rest = offset};
     for (int i = 0; i < count; i++) {
         route.planes[i] = planes[i];
         route.way = planes[i].near.distance < route.way.near.distance ? planes[i] : route.way;
@@ -88,6 +88,8 @@ static bool slide(obstacle *from, dvec3 offset, escape_route *route) {
     int count = 0;
     double skin = FIRST_SKIN;
     bool rested = false;
+    int idle_rests = 0;
+    dvec3 set_out = offset;
     for (int hits = 0; hits < MAX_HITS;) {
         dvec3 target = offset;
         if (!shortest_clear(planes, &count, skin, &target)) {
@@ -112,15 +114,17 @@ static bool slide(obstacle *from, dvec3 offset, escape_route *route) {
         const bool gained =
             !rested || now.way.near.distance > route->way.near.distance + SKIN_STEP / 4;
         *route = now;
-        if (!gained) {
+        /* After a move sideways, even one that gained nothing, the points are where b was. */
+        const bool strayed = dvec3_distance(target, set_out) > 2e-5 + 2e-7 * dvec3_norm(target);
+        if (!gained && (!strayed || ++idle_rests > 1)) {
             return true;
         }
         rested = true;
-        offset = target;
+        offset = set_out = target;
         count = 0;
     }
     if (!rested || (count > 0 && dvec3_norm(offset) < -route->way.near.distance)) {
-        *route = (escape_route){planes[0], {planes[0]}, 1};
+        *route = (escape_route){planes[0], {planes[0]}, 1, offset};
         route->way.near.normal = dvec3_unit(offset);
         route->way.near.distance = -dvec3_norm(offset);
     }

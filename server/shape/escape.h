@@ -27,6 +27,7 @@ typedef struct {
     contact way;       /* The translation, as a normal and a depth. */
     contact planes[3]; /* The surfaces that b then rests against, each with its own depth. */
     int plane_count;
+    dvec3 rest; /* The translation with a thin skin left between b and each of them. */
 } escape_route;
 
 /* The answer is no shorter than `least`, and any offset of length `most` is clear. There must be a
