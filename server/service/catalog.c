@@ -1,12 +1,19 @@
 #include "service/catalog.h"
 
-void catalog_init(catalog *shapes, budget *account) {
-    *shapes = (catalog){.places.account = account};
+void catalog_init(catalog *shapes, budget *account, ledger *usage) {
+    *shapes = (catalog){.places.account = account, .usage = usage};
+}
+
+static void let_go(catalog *shapes, const catalog_entry *entry) {
+    if (entry->shape != NULL) {
+        ledger_drop(shapes->usage, entry->shape);
+        shape_release(entry->shape);
+    }
 }
 
 void catalog_free(catalog *shapes) {
     for (size_t i = 0; i < shapes->entries.count; i++) {
-        shape_release(shapes->entries.items[i].shape);
+        let_go(shapes, &shapes->entries.items[i]);
     }
     LIST_FREE(&shapes->entries);
     table_free(&shapes->places);
@@ -30,14 +37,11 @@ catalog_entry *catalog_add(catalog *shapes, uint64_t id) {
 
 void catalog_fill(catalog *shapes, catalog_entry *entry, shape *built) {
     entry->shape = built;
-    shapes->shape_bytes += shape_get_info(built).memory_bytes;
+    ledger_add(shapes->usage, built);
 }
 
 void catalog_remove(catalog *shapes, catalog_entry *entry) {
-    if (entry->shape != NULL) {
-        shapes->shape_bytes -= shape_get_info(entry->shape).memory_bytes;
-        shape_release(entry->shape);
-    }
+    let_go(shapes, entry);
     table_remove(&shapes->places, entry->id);
     const catalog_entry *last = &shapes->entries.items[--shapes->entries.count];
     if (entry != last) {

@@ -2,6 +2,7 @@
 #pragma once
 #include "base/list.h"
 #include "base/table.h"
+#include "service/ledger.h"
 #include "shape/store.h"
 
 typedef struct {
@@ -14,10 +15,10 @@ typedef struct {
 typedef struct {
     table places;
     LIST(catalog_entry) entries;
-    size_t shape_bytes;
+    ledger *usage;
 } catalog;
 
-void catalog_init(catalog *shapes, budget *account);
+void catalog_init(catalog *shapes, budget *account, ledger *usage);
 void catalog_free(catalog *shapes);
 
 /* NULL if there is none. Adding and removing move the entries. */

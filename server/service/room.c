@@ -21,7 +21,8 @@ status room_create(service *host, const world_settings *settings, room **created
         budget_free(place);
         return outcome;
     }
-    catalog_init(&place->shapes, &place->memory);
+    ledger_init(&place->usage, &place->memory);
+    catalog_init(&place->shapes, &place->memory, &place->usage);
     place->inline_shapes.account = &place->memory;
     chain_init(&place->members);
     chain_init(&place->host_link);
@@ -38,6 +39,7 @@ static void tear_down(pool_job *job, worker *self) {
     room *place = CONTAINER_OF(job, room, teardown);
     world_destroy(place->space);
     catalog_free(&place->shapes);
+    ledger_free(&place->usage);
     holds_free(&place->inline_shapes);
     buffer_release(&place->last.reply);
     budget_free(place);
@@ -121,7 +123,7 @@ static void end_turn(room *place, const task *work) {
     } else if (work->kind != TASK_BUILD) {
         const world_stats stats = world_get_stats(place->space);
         place->summary = (room_summary){stats.tick, place->shapes.entries.count,
-                                        place->shapes.shape_bytes, stats.bodies, stats.contacts};
+                                        place->usage.shape_bytes, stats.bodies, stats.contacts};
         place->writing = false;
     }
     if (work->kind == TASK_INSTALL) {

@@ -30,6 +30,7 @@ struct room {
     /* For the tasks whose turn it is. */
     world *space;
     catalog shapes;
+    ledger usage;
     size_t builds, build_bytes; /* In the background, and the size of their requests. */
     holds inline_shapes;
     last_tick last;

@@ -59,6 +59,7 @@ static status apply(task *work, Collide__V1__Tick *tick, const tick_input *input
     if (outcome != STATUS_OK) {
         return outcome;
     }
+    ledger_note_tick(&place->usage, input, &result.rejections);
 
     /* Not from `memory`: a result that just fits under its cap must still be told. */
     encoder writer = {.memory = &self->scratch};

@@ -129,6 +129,41 @@ static void test_many_builds_at_once_are_all_answered(void **state) {
     assert_int_equal(peer_call(owner, GET_STATUS)->status->worlds[0]->shapes, COUNT);
 }
 
+/* In units of `shape_bytes`, which dwarf the rest of the world. */
+static uint64_t world_size(peer *speaker, uint64_t shape_bytes) {
+    return peer_call(speaker, GET_STATUS)->status->worlds[0]->memory_bytes / shape_bytes;
+}
+
+static void test_status_counts_each_shape_in_use_once(void **state) {
+    peer *owner = rig_open(*state, OPEN(CREATE, "", ));
+    Collide__V1__Shape *level = peer_floor(owner, 100);
+    const uint64_t bytes = peer_call(owner, REGISTER(1, level))->shape_info->memory_bytes;
+    peer_call(owner, REGISTER(2, SHAPE_ID(1)));
+    assert_int_equal(world_size(owner, bytes), 1);
+
+    Collide__V1__Shape *doubled =
+        SHAPE(SCALED, Scaled, scaled, .shape = 1, COLUMN(float, scale, 2, 2, 2));
+    peer_call(owner, REGISTER(3, doubled));
+    Collide__V1__Part *part = MESSAGE(Part, part, .shape = 3);
+    Collide__V1__Shape *compound =
+        SHAPE(COMPOUND, Compound, compound, .n_parts = 1, .parts = &part);
+    peer_tick(owner, TICK(PUT(BODY(1, SPHERE(1), -9), BODY(2, compound, 0))));
+    for (uint64_t id = 1; id <= 3; id++) {
+        peer_call(owner, RELEASE(id));
+    }
+    assert_int_equal(world_size(owner, bytes), 1);
+
+    peer_call(owner, TICK(COLUMN(uint64_t, remove, 77, 1), PUT(BODY(2, SPHERE(1), NAN))));
+    assert_int_equal(world_size(owner, bytes), 1);
+    peer_tick(owner, TICK(PUT(BODY(2, SPHERE(1), 0))));
+    assert_int_equal(world_size(owner, bytes), 0);
+
+    peer_tick(owner, TICK(PUT(BODY(3, level, 50))));
+    assert_int_equal(world_size(owner, bytes), 1);
+    peer_tick(owner, TICK(COLUMN(uint64_t, remove, 3)));
+    assert_int_equal(world_size(owner, bytes), 0);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         RIG_TEST(test_bad_shapes_are_named_and_leave_the_id_free),
@@ -139,6 +174,7 @@ int main(void) {
         RIG_TEST(test_a_tick_that_waited_for_a_bad_shape_rejects_its_row),
         RIG_TEST(test_a_build_outlives_its_client),
         RIG_TEST(test_many_builds_at_once_are_all_answered),
+        RIG_TEST(test_status_counts_each_shape_in_use_once),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

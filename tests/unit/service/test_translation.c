@@ -9,6 +9,7 @@ static const uint64_t ball_id = 7;
 typedef struct {
     arena memory, scratch;
     catalog shapes;
+    ledger usage;
     holds inline_shapes;
     shape_names names;
     shape *ball;
@@ -20,6 +21,7 @@ typedef struct {
 static int set_up(void **state) {
     static fixture self;
     self = (fixture){.names.ids = &ball_id, .writer.memory = &self.memory};
+    catalog_init(&self.shapes, NULL, &self.usage);
     self.reader = (decoder){.shapes = &self.shapes,
                             .store = shape_store_create(NULL),
                             .limits = SHAPE_DEFAULT_LIMITS,
@@ -41,6 +43,7 @@ static int tear_down(void **state) {
     table_free(&self->names.places);
     holds_free(&self->inline_shapes);
     catalog_free(&self->shapes);
+    ledger_free(&self->usage);
     shape_store_destroy(self->reader.store);
     arena_free(&self->memory);
     arena_free(&self->scratch);

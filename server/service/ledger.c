@@ -1,0 +1,101 @@
+#include "service/ledger.h"
+
+#include <string.h>
+
+#include "shape/shape.h"
+
+void ledger_init(ledger *usage, budget *account) {
+    *usage = (ledger){.uses.account = account, .places.account = account};
+}
+
+void ledger_free(ledger *usage) {
+    for (size_t i = 0; i < usage->bodies.count; i++) {
+        ledger_drop(usage, usage->bodies.items[i].shape);
+    }
+    LIST_FREE(&usage->bodies);
+    table_free(&usage->places);
+    table_free(&usage->uses);
+}
+
+/* Not through `shape_describe`, which would copy a whole mesh to say that it has none. */
+static void visit_ingredients(ledger *usage, const shape *held, void (*visit)(ledger *, shape *)) {
+    const shape_spec *spec = &held->spec;
+    if (spec->kind == SHAPE_SCALED) {
+        visit(usage, spec->scaled.shape);
+    }
+    for (size_t i = 0; spec->kind == SHAPE_COMPOUND && i < spec->compound.part_count; i++) {
+        visit(usage, spec->compound.parts[i].shape);
+    }
+}
+
+void ledger_add(ledger *usage, shape *held) {
+    const uint32_t uses = table_get(&usage->uses, (uintptr_t)held);
+    if (uses != TABLE_MISSING) {
+        table_put(&usage->uses, (uintptr_t)held, uses + 1);
+    } else if (table_reserve(&usage->uses, 1)) {
+        table_put(&usage->uses, (uintptr_t)shape_retain(held), 1);
+        usage->shape_bytes += shape_get_info(held).memory_bytes;
+        visit_ingredients(usage, held, ledger_add);
+    }
+}
+
+void ledger_drop(ledger *usage, shape *held) {
+    const uint32_t uses = table_get(&usage->uses, (uintptr_t)held);
+    if (uses == 1) {
+        table_remove(&usage->uses, (uintptr_t)held);
+        usage->shape_bytes -= shape_get_info(held).memory_bytes;
+        visit_ingredients(usage, held, ledger_drop);
+        shape_release(held);
+    } else if (uses != TABLE_MISSING) {
+        table_put(&usage->uses, (uintptr_t)held, uses - 1);
+    }
+}
+
+static void remove_body(ledger *usage, uint64_t id) {
+    const uint32_t place = table_get(&usage->places, id);
+    if (place == TABLE_MISSING) {
+        return;
+    }
+    ledger_body *bodies = usage->bodies.items;
+    ledger_drop(usage, bodies[place].shape);
+    bodies[place] = bodies[--usage->bodies.count];
+    table_put(&usage->places, bodies[place].id, place);
+    table_remove(&usage->places, id);
+}
+
+static void put_body(ledger *usage, uint64_t id, shape *held) {
+    const uint32_t place = table_get(&usage->places, id);
+    if (place != TABLE_MISSING) {
+        ledger_add(usage, held);
+        ledger_drop(usage, usage->bodies.items[place].shape);
+        usage->bodies.items[place].shape = held;
+    } else if (table_reserve(&usage->places, 1) &&
+               LIST_RESERVE(usage->places.account, &usage->bodies, 1)) {
+        ledger_add(usage, held);
+        table_put(&usage->places, id, (uint32_t)usage->bodies.count);
+        LIST_PUSH(&usage->bodies, (ledger_body){id, held});
+    }
+}
+
+/* Rejections are in order of rows, so one cursor, `next`, serves all the rows of a tick. */
+static bool put_was_refused(const rejection_list *refused, size_t *next, size_t row) {
+    for (; *next < refused->count; ++*next) {
+        const rejection *item = &refused->items[*next];
+        if (item->row >= row && strcmp(item->field, "put") == 0) {
+            return item->row == row;
+        }
+    }
+    return false;
+}
+
+void ledger_note_tick(ledger *usage, const tick_input *input, const rejection_list *refused) {
+    for (size_t row = 0; row < input->remove_count; row++) {
+        remove_body(usage, input->remove[row]);
+    }
+    size_t next = 0;
+    for (size_t row = 0; row < input->put_count; row++) {
+        if (!put_was_refused(refused, &next, row)) {
+            put_body(usage, input->put[row].id, input->put[row].shape);
+        }
+    }
+}
