@@ -109,32 +109,32 @@ outcome session_find_world(session *run, const cld_world_status **found) {
 }
 
 outcome session_own(session *run, bool create) {
-    /* Look first: creating would wipe a world that awaits its owner, and resuming displaces one. */
-    const cld_world_status *world = NULL;
     TRY(session_connect(run));
-    TRY(session_find_world(run, &world));
-    if (world == NULL && !create) {
-        return no_such_world(run);
+    /* Resume first, because creating would wipe a world that awaits its owner. */
+    cld_open_options open = {.world = session_option(run, OPTION_WORLD),
+                             .mode = CLD_OPEN_RESUME,
+                             .only_if_unowned = !session_has(run, OPTION_TAKEOVER)};
+    const cld_opened *opened = NULL;
+    cld_code code = cld_open(run->client, &open, &opened);
+    if (code == CLD_NOT_FOUND && create) {
+        open = (cld_open_options){.world = open.world, .settings.keep = true};
+        code = cld_open(run->client, &open, &opened);
     }
-    if (world != NULL && world->owned && !session_has(run, OPTION_TAKEOVER)) {
+    switch (code) {
+    case CLD_NOT_FOUND:
+        return no_such_world(run);
+    case CLD_FAILED_PRECONDITION:
         return fail_with(OUTCOME_OWNED,
                          "world '%s' is in use by its owner, such as a game server, and was left "
                          "alone; --takeover disconnects the owner and goes ahead",
-                         world->name);
-    }
-    const cld_open_options open = {
-        .world = session_option(run, OPTION_WORLD),
-        .mode = world != NULL ? CLD_OPEN_RESUME : CLD_OPEN_CREATE,
-        .settings.keep = world == NULL,
-    };
-    const cld_opened *opened = NULL;
-    const cld_code code = cld_open(run->client, &open, &opened);
-    if (code == CLD_ALREADY_EXISTS) {
+                         open.world);
+    case CLD_ALREADY_EXISTS:
         return fail_with(OUTCOME_OWNED, "another client has just created world '%s'", open.world);
+    default:
+        TRY(session_call(run, code));
     }
-    TRY(session_call(run, code));
     run->owns_world = true;
-    run->created_world = world == NULL;
+    run->created_world = open.mode == CLD_OPEN_CREATE;
     if (create && !opened->settings.keep) {
         complain("warning: world '%s' is not a kept one, so it ends unless its owner comes back",
                  open.world);

@@ -42,6 +42,7 @@ static wire_open *marshal_open(marshaller *self, const cld_open_options *options
         break;
     case CLD_OPEN_RESUME:
         out->mode = COLLIDE__V1__OPEN_MODE__OPEN_MODE_RESUME;
+        out->only_if_unowned = options->only_if_unowned;
         break;
     case CLD_OPEN_JOIN:
         out->mode = COLLIDE__V1__OPEN_MODE__OPEN_MODE_JOIN;

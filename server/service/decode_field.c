@@ -75,5 +75,6 @@ status decode_settings(const Collide__V1__Settings *in, world_settings *settings
         settings->penetration_depth = in->penetration_depth;
     }
     settings->history_ticks = in->history_ticks;
-    return in->n_up == 0 ? STATUS_OK : decode_vector("up", in->up, in->n_up, settings->up, err);
+    return in->n_up == 0 ? STATUS_OK
+                         : decode_vector("settings.up", in->up, in->n_up, settings->up, err);
 }

@@ -118,7 +118,6 @@ static status create_room(service *host, const Collide__V1__Open *in, room **cre
         outcome = room_create(host, &settings, created, err);
     }
     if (outcome != STATUS_OK) {
-        error_prefix(err, "open.settings: ");
         return outcome;
     }
     if (former != NULL) {
@@ -148,6 +147,11 @@ static status find_existing(service *host, const Collide__V1__Open *in, room **f
                          "open.epoch is %" PRIu64
                          ", but \"%s\" is now another world, of epoch %" PRIu64,
                          in->epoch, in->world, (*found)->epoch);
+    }
+    if (in->mode == COLLIDE__V1__OPEN_MODE__OPEN_MODE_RESUME && in->only_if_unowned &&
+        (*found)->owner != NULL) {
+        return error_set(err, STATUS_FAILED_PRECONDITION,
+                         "open.only_if_unowned is set, but \"%s\" has an owner", in->world);
     }
     return STATUS_OK;
 }

@@ -36,7 +36,8 @@ static void test_bad_opens_are_refused(void **state) {
         {OPEN(CREATE, long_name, ), STATUS_INVALID_ARGUMENT, "129 bytes"},
         {OPEN(CREATE, "a", .token = huge), STATUS_LIMIT_EXCEEDED, "16384"},
         {OPEN(CREATE, "", SETTINGS(.keep = true)), STATUS_INVALID_ARGUMENT, "keep"},
-        {OPEN(CREATE, "a", SETTINGS(COLUMN(float, up, 0, 1))), STATUS_INVALID_ARGUMENT, "up has 2"},
+        {OPEN(CREATE, "a", SETTINGS(COLUMN(float, up, 0, 1))), STATUS_INVALID_ARGUMENT,
+         "settings.up has 2"},
         {OPEN(RESUME, "", ), STATUS_INVALID_ARGUMENT, "open.world"},
         {OPEN(RESUME, "other", ), STATUS_NOT_FOUND, "\"other\""},
         {OPEN(JOIN, "taken", .epoch = UINT64_MAX), STATUS_NOT_FOUND, "open.epoch"},
@@ -89,6 +90,17 @@ static void test_resuming_fences_an_owner_in_mid_tick(void **state) {
     peer_expect_notice(old, STATUS_SUPERSEDED, "\"match\"");
     peer_expect_end(old);
     assert_string_equal(peer_tick(heir, TICK(.number = 5, TWO_BALLS)), "1-2 BEGIN");
+}
+
+static void test_resuming_can_spare_an_owner(void **state) {
+    peer *owner = rig_open(*state, OPEN(CREATE, "match", ));
+    peer *tool = rig_connect(*state);
+    request *resume = OPEN(RESUME, "match", .only_if_unowned = true);
+    peer_expect_refusal(tool, resume, STATUS_FAILED_PRECONDITION, "\"match\" has an owner");
+    peer_tick(owner, TICK());
+    peer_call(owner, CLOSE());
+    assert_int_equal(peer_call(tool, resume)->opened->tick, 1);
+    peer_tick(tool, TICK());
 }
 
 static void test_an_abandoned_world_lasts_for_the_grace_period(void **state) {
@@ -196,6 +208,7 @@ int main(void) {
         RIG_TEST(test_a_guest_cannot_change_the_world),
         RIG_TEST(test_a_private_world_ends_with_its_connection),
         RIG_TEST(test_resuming_fences_an_owner_in_mid_tick),
+        RIG_TEST(test_resuming_can_spare_an_owner),
         RIG_TEST(test_an_abandoned_world_lasts_for_the_grace_period),
         RIG_TEST(test_creating_replaces_an_abandoned_world),
         RIG_TEST(test_a_kept_world_lasts_until_it_is_destroyed),

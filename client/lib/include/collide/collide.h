@@ -193,7 +193,7 @@ typedef struct cld_shape_info {
 
 typedef enum cld_event {
     CLD_EVENT_BEGIN = 1, /* Came into contact; the row shows the first such moment. */
-    CLD_EVENT_IMPACT,    /* Already in contact, and touched in a new place at a new angle. */
+    CLD_EVENT_IMPACT,    /* Already in contact, and touched another surface. */
     CLD_EVENT_PENETRATE, /* Newly deeper than the world's penetration depth. */
     CLD_EVENT_EMERGE,    /* No longer that deep, but still in contact. */
     CLD_EVENT_STAY,      /* In contact at the end of the tick; only with cld_detail.stay. */
@@ -505,6 +505,7 @@ typedef struct cld_open_options {
     const char *token;
     cld_settings settings; /* With CLD_OPEN_CREATE. */
     uint64_t epoch;        /* To resume or join only this world, not a later one of its name. */
+    bool only_if_unowned;  /* With CLD_OPEN_RESUME: an owner means CLD_FAILED_PRECONDITION. */
 } cld_open_options;
 
 typedef struct cld_limit {
