@@ -76,6 +76,16 @@ static int connect_by(int fd, const struct sockaddr *to, socklen_t size, deadlin
     return 0;
 }
 
+/* Without probes, a subscriber would wait for ever on a server whose machine is gone. */
+static void tune_tcp(int fd) {
+    enum { IDLE_SECONDS = 60, PROBE_SECONDS = 5, PROBES = 6 };
+    setsockopt(fd, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int));
+    setsockopt(fd, SOL_SOCKET, SO_KEEPALIVE, &(int){1}, sizeof(int));
+    setsockopt(fd, IPPROTO_TCP, TCP_KEEPIDLE, &(int){IDLE_SECONDS}, sizeof(int));
+    setsockopt(fd, IPPROTO_TCP, TCP_KEEPINTVL, &(int){PROBE_SECONDS}, sizeof(int));
+    setsockopt(fd, IPPROTO_TCP, TCP_KEEPCNT, &(int){PROBES}, sizeof(int));
+}
+
 static int open_socket(const struct sockaddr *to, socklen_t size, deadline end, int *socket_out) {
     const int fd = socket(to->sa_family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
     if (fd < 0) {
@@ -87,7 +97,7 @@ static int open_socket(const struct sockaddr *to, socklen_t size, deadline end, 
         return result;
     }
     if (to->sa_family != AF_UNIX) {
-        setsockopt(fd, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int));
+        tune_tcp(fd);
     }
     *socket_out = fd;
     return 0;

@@ -10,6 +10,8 @@ enum {
     /* Closing a socket with unread input resets it, and that can destroy our last notice on its
      * way. So we end our half, and give the peer this long to end its own. */
     LINGER_MS = 1000,
+    /* A machine that loses power closes nothing. Unprobed, it would own its world for good. */
+    KEEPALIVE_SECONDS = 60,
 };
 
 typedef struct {
@@ -183,6 +185,7 @@ bool connection_accept(connection_set *connections, uv_stream_t *source) {
     }
     if (source->type == UV_TCP) {
         uv_tcp_nodelay(&self->socket.tcp, 1);
+        uv_tcp_keepalive(&self->socket.tcp, 1, KEEPALIVE_SECONDS);
     }
     update(self);
     return true;

@@ -1,8 +1,12 @@
 /* Good and bad traffic through real sockets. */
 #include <errno.h>
 #include <math.h>
+#include <netinet/in.h>
 #include <poll.h>
+#include <stdio.h>
+#include <string.h>
 #include <sys/socket.h>
+#include <unistd.h>
 
 #include "base/frame.h"
 #include "e2e/site.h"
@@ -153,6 +157,35 @@ static void test_many_worlds_tick_at_once(void **state) {
     }
 }
 
+/* The kernel lists each socket's timer, and 2 is that of keepalive. */
+static bool is_probed(unsigned server_port, unsigned client_port) {
+    char ends[64], line[256];
+    snprintf(ends, sizeof ends, ":%04X %08X:%04X 01 00000000:00000000 02:", server_port,
+             htonl(INADDR_LOOPBACK), client_port);
+    FILE *sockets = fopen("/proc/net/tcp", "re");
+    assert_non_null(sockets);
+    bool found = false;
+    while (!found && fgets(line, sizeof line, sockets) != NULL) {
+        found = strstr(line, ends) != NULL;
+    }
+    fclose(sockets);
+    return found;
+}
+
+static void test_a_silent_client_is_probed(void **state) {
+    if (access("/proc/net/tcp", R_OK) != 0) {
+        skip();
+    }
+    const int fd = site_socket(site_open(*state, OPEN(CREATE, "", )));
+    struct sockaddr_in server = {0}, client = {0};
+    assert_int_equal(getpeername(fd, (struct sockaddr *)&server, &(socklen_t){sizeof server}), 0);
+    assert_int_equal(getsockname(fd, (struct sockaddr *)&client, &(socklen_t){sizeof client}), 0);
+    for (int naps = 0; !is_probed(ntohs(server.sin_port), ntohs(client.sin_port)); naps++) {
+        assert_true(naps < 500);
+        poll(NULL, 0, 10);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         UNIX_TEST(test_a_bullet_through_a_floor_reaches_owner_and_subscriber),
@@ -168,6 +201,7 @@ int main(void) {
         TCP_TEST(test_requests_before_a_half_close_are_answered),
         UNIX_TEST(test_a_client_that_does_not_read_is_stopped_and_loses_nothing),
         TCP_TEST(test_many_worlds_tick_at_once),
+        TCP_TEST(test_a_silent_client_is_probed),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

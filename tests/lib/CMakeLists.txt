@@ -9,6 +9,7 @@ target_link_libraries(lib_peer PUBLIC collide_static collide_base PkgConfig::CMO
 foreach(topic connection request response)
   collide_test(lib_${topic} SOURCES ${topic}_test.c USES lib_peer)
 endforeach()
+target_link_options(test_lib_connection PRIVATE LINKER:--wrap=getaddrinfo)
 collide_test(lib_session SOURCES session_test.c USES collide_static collide_base test_daemon)
 collide_test(lib_allocation SOURCES allocation_test.c USES collide_static test_daemon)
 target_link_options(test_lib_allocation PRIVATE

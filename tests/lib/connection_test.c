@@ -1,4 +1,5 @@
 /* Addresses, timeouts, full buffers and connections that end. */
+#include <netdb.h>
 #include <netinet/in.h>
 #include <pthread.h>
 #include <stdio.h>
@@ -24,6 +25,19 @@ static void assert_error(const cld_client *client, const char *part) {
         fail_msg("\"%s\" does not say \"%s\"", cld_last_error(client), part);
     }
 }
+
+/* The linker sends the library's lookups here, so that no test depends on a resolver. */
+/* NOLINTBEGIN(bugprone-reserved-identifier): these are the linker's names. */
+__typeof__(getaddrinfo) __real_getaddrinfo, __wrap_getaddrinfo;
+
+int __wrap_getaddrinfo(const char *host, const char *port, const struct addrinfo *hints,
+                       struct addrinfo **found) {
+    struct addrinfo numeric = *hints;
+    numeric.ai_flags |= AI_NUMERICHOST;
+    const bool known = (hints->ai_flags & AI_NUMERICHOST) == 0 && strcmp(host, "game.test") == 0;
+    return __real_getaddrinfo(known ? "127.0.0.1" : host, port, &numeric, found);
+}
+/* NOLINTEND(bugprone-reserved-identifier) */
 
 static void test_malformed_addresses(void **state) {
     (void)state;
@@ -64,17 +78,29 @@ static void check_loopback(struct sockaddr *place, socklen_t size, const in_port
     assert_string_equal(cld_last_error(client), expected);
     assert_int_equal(listen(listener, 1), 0);
     assert_int_equal(cld_connect(client, address), CLD_OK);
+    int probing = 0;
+    getsockopt(cld_descriptor(client), SOL_SOCKET, SO_KEEPALIVE, &probing,
+               &(socklen_t){sizeof probing});
+    assert_true(probing);
     cld_destroy(client);
     close(listener);
 }
 
 static void test_ipv4_by_number_and_by_name(void **state) {
     (void)state;
-    static const char *const hosts[] = {"127.0.0.1", "localhost"};
+    static const char *const hosts[] = {"127.0.0.1", "game.test"};
     for (size_t i = 0; i < ARRAY_COUNT(hosts); i++) {
         struct sockaddr_in place = {.sin_family = AF_INET, .sin_addr = {htonl(INADDR_LOOPBACK)}};
         check_loopback((struct sockaddr *)&place, sizeof place, &place.sin_port, hosts[i]);
     }
+}
+
+static void test_an_unknown_name(void **state) {
+    (void)state;
+    cld_client *client = cld_create(NULL);
+    assert_int_equal(cld_connect(client, "other.test:1"), CLD_UNREACHABLE);
+    assert_error(client, "cannot find the host of other.test:1");
+    cld_destroy(client);
 }
 
 static void test_ipv6(void **state) {
@@ -219,6 +245,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_malformed_addresses),
         cmocka_unit_test(test_ipv4_by_number_and_by_name),
+        cmocka_unit_test(test_an_unknown_name),
         cmocka_unit_test(test_ipv6),
         PEER_TEST(test_calls_without_a_connection),
         PEER_TEST(test_connecting_times_out),
