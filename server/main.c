@@ -1,9 +1,11 @@
 /* collided: reads its flags and runs the server. */
+#include <fcntl.h>
 #include <getopt.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/resource.h>
+#include <unistd.h>
 
 #include "base/macros.h"
 #include "base/pool.h"
@@ -104,6 +106,15 @@ static void allow_many_connections(void) {
     }
 }
 
+/* Or else a client's socket could get the log's number, and libuv aborts on closing such a one. */
+static void fill_closed_streams(void) {
+    for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++) {
+        if (fcntl(fd, F_GETFD) < 0) {
+            open("/dev/null", O_RDWR);
+        }
+    }
+}
+
 int main(int argc, char **argv) {
     server_options options = {
         .workers = (unsigned)size_min(cpus_available(), POOL_MAX_WORKERS),
@@ -120,6 +131,7 @@ int main(int argc, char **argv) {
         return EXIT_SUCCESS;
     }
     signal(SIGPIPE, SIG_IGN);
+    fill_closed_streams();
     allow_many_connections();
     if (server_run(&options, &err) != STATUS_OK) {
         log_line("%s", err.message);

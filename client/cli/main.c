@@ -1,4 +1,6 @@
+#include <fcntl.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "base/macros.h"
 #include "cli/help.h"
@@ -102,7 +104,18 @@ static void *allocate_or_exit(size_t size) {
     return memory;
 }
 
+/* Or else the connection would take a closed stream's number, and be read or printed to. Each is
+ * opened the wrong way round, so that using it still fails. */
+static void fill_closed_streams(void) {
+    for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++) {
+        if (fcntl(fd, F_GETFD) < 0) {
+            open("/dev/null", fd == STDIN_FILENO ? O_WRONLY : O_RDONLY);
+        }
+    }
+}
+
 int main(int argc, char **argv) {
+    fill_closed_streams();
     json_set_alloc_funcs(allocate_or_exit, free);
     const outcome result = dispatch(argv + 1, argc > 0 ? (size_t)argc - 1 : 0);
     if (fflush(stdout) != 0 || ferror(stdout)) {

@@ -180,6 +180,19 @@ static void test_send(void **state) {
     expect_text(run->complained, "line 2: Request.getStatos: no such field");
 }
 
+static void test_send_goes_on_after_an_empty_request(void **state) {
+    (void)state;
+    scratch_write_json("a.jsonl", "{}\n{'getStatus':{}}\n");
+    const program *run = program_run(1, "send a.jsonl");
+    expect_text(run->printed, "request has no kind");
+    expect_json(strchr(run->printed, '\n'), "{'status':{}}");
+}
+
+static void test_the_connection_does_not_stand_in_for_a_closed_stream(void **state) {
+    (void)state;
+    expect_complaint(3, "send <&-", "cannot read the requests");
+}
+
 static void test_send_follows_a_subscription(void **state) {
     (void)state;
     program_run(0, "load floor.obj -w a");
@@ -226,6 +239,8 @@ int main(void) {
         WITH_SERVER(test_watch_catches_up_and_follows),
         WITH_SERVER(test_watch_ends_with_its_world_or_its_server),
         WITH_SERVER(test_send),
+        WITH_SERVER(test_send_goes_on_after_an_empty_request),
+        WITH_SERVER(test_the_connection_does_not_stand_in_for_a_closed_stream),
         WITH_SERVER(test_send_follows_a_subscription),
         WITH_SERVER(test_names_stay_text),
     };

@@ -19,11 +19,18 @@ const char *program_server = "unix:nobody.sock";
 static _Noreturn void become_collide(const char *line, int pipes[3][2]) {
     char copy[1024], *words[32] = {COLLIDE_PATH}, *rest = NULL;
     snprintf(copy, sizeof copy, "%s", line);
+    char *closing = strstr(copy, "<&-");
+    if (closing != NULL) {
+        *closing = '\0';
+    }
     for (size_t i = 1; i + 1 < ARRAY_COUNT(words); i++) {
         words[i] = strtok_r(i == 1 ? copy : NULL, " ", &rest);
     }
     for (int i = 0; i < 3; i++) {
         dup2(pipes[i][i == 0 ? 0 : 1], i);
+    }
+    if (closing != NULL) {
+        close(STDIN_FILENO);
     }
     if (program_server != NULL) {
         setenv("COLLIDE_SERVER", program_server, 1);

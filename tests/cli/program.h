@@ -16,7 +16,7 @@ typedef struct {
  * the default address. With NULL the variable is unset. */
 extern const char *program_server;
 
-/* `line` is the arguments, split at spaces. */
+/* `line` is the arguments, split at spaces. With "<&-" at its end, standard input is closed. */
 void program_start(program *child, const char *line);
 
 /* Closes its input, waits, and expects this exit code. */

@@ -1,4 +1,5 @@
 /* The daemon as a process: flags, listeners and signals. */
+#include <fcntl.h>
 #include <limits.h>
 #include <signal.h>
 #include <spawn.h>
@@ -36,6 +37,17 @@ static void expect_exit(const char *const words[4], int code, const char *naming
     if (outcome != code || strstr(text, naming) == NULL) {
         fail_msg("expected status %d and \"%s\", but got %d: %s", code, naming, outcome, text);
     }
+}
+
+static void test_a_closed_input_is_harmless(void **state) {
+    (void)state;
+    const int input = fcntl(STDIN_FILENO, F_GETFD);
+    fcntl(STDIN_FILENO, F_SETFD, FD_CLOEXEC);
+    test_daemon child;
+    const bool started = test_daemon_start(&child, NULL, 1);
+    fcntl(STDIN_FILENO, F_SETFD, input);
+    assert_true(started);
+    assert_int_equal(test_daemon_stop(&child), 0);
 }
 
 static void test_flags(void **state) {
@@ -193,6 +205,7 @@ static void test_the_tightest_cgroup_quota_counts(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_flags),
+        cmocka_unit_test(test_a_closed_input_is_harmless),
         UNIX_TEST(test_a_live_address_is_not_stolen),
         TCP_TEST(test_a_live_address_is_not_stolen),
         UNIX_TEST(test_a_failed_start_harms_no_file_and_leaves_none),

@@ -24,6 +24,12 @@ static outcome link_failed(const sender *self, const failure *why) {
     return session_check(self->run, (cld_error){why->code, why->message});
 }
 
+/* A request with neither an id nor a kind gets this notice, and no response. */
+static bool is_about_a_bad_frame(const Collide__V1__Response *response) {
+    return response->kind_case == COLLIDE__V1__RESPONSE__KIND_NOTICE &&
+           response->notice->code == COLLIDE__V1__CODE__CODE_INVALID_ARGUMENT;
+}
+
 /* Prints one message; `answered` tells whether it was a response rather than a push. */
 static outcome show_frame(sender *self, link_frame frame, bool *answered) {
     Collide__V1__Response *response = collide__v1__response__unpack(NULL, frame.size, frame.bytes);
@@ -33,9 +39,11 @@ static outcome show_frame(sender *self, link_frame frame, bool *answered) {
     }
     const Collide__V1__Response__KindCase kind = response->kind_case;
     const bool unknown_push = kind == COLLIDE__V1__RESPONSE__KIND__NOT_SET && response->id == 0;
-    *answered = kind != COLLIDE__V1__RESPONSE__KIND_UPDATE &&
-                kind != COLLIDE__V1__RESPONSE__KIND_NOTICE && !unknown_push;
-    self->refused |= kind == COLLIDE__V1__RESPONSE__KIND_ERROR;
+    const bool refusal =
+        kind == COLLIDE__V1__RESPONSE__KIND_ERROR || is_about_a_bad_frame(response);
+    *answered = refusal || (kind != COLLIDE__V1__RESPONSE__KIND_UPDATE &&
+                            kind != COLLIDE__V1__RESPONSE__KIND_NOTICE && !unknown_push);
+    self->refused |= refusal;
     json_t *json = protojson_from_message(&response->base);
     output_json(json);
     json_decref(json);
