@@ -207,9 +207,11 @@ static bool cast_from_touching(const shape *a, const shape *b, const motion *mov
 
 bool shape_cast(const shape *a, const shape *b, const motion *move, double until, workspace *work,
                 timed_contact *first) {
+    /* What starts inside a solid, however slightly, need not meet its surface. */
     if ((a->solid_mesh || b->solid_mesh) &&
-        starts_within(a, b, move, -SWEEP_TOUCHING, work, first)) {
-        return true;
+        starts_within(a, b, move, SWEEP_TOUCHING, work, first)) {
+        return first->touch.near.distance < -SWEEP_TOUCHING ||
+               cast_from_touching(a, b, move, until, work, first);
     }
     sweep search = {.until = until, .work = work};
     if (!sweep_shapes(&search, a, b, move)) {
