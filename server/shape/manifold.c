@@ -75,18 +75,24 @@ static bool reaches_across_joint(const gathering *g, const contact *touch) {
  * and looking from it for the other piece. */
 static bool align_with_normal(const gathering *g, const convex *a, const convex *b,
                               proximity *near) {
+    if (fabs(near->distance) * dvec3_distance(near->normal, g->normal) < SAME_DEPTH) {
+        return true;
+    }
     const dvec3 on_b = proximity_point_on_b(near);
     const ray down = {on_b, dvec3_negate(g->normal)};
     const ray up = ray_into(&(ray){near->point, g->normal}, &g->pair->b_in_a);
+    /* A hit nearer than the closest points is rounding, from a ray in a triangle's plane. */
+    const double least = fabs(near->distance) - SAME_DEPTH;
     ray_hit hit;
-    if (near->distance > 0 && ray_hit_convex(&down, a, INFINITY, &hit)) {
+    if (ray_hit_convex(&down, a, INFINITY, &hit) && hit.distance >= least) {
         *near = (proximity){hit.distance, g->normal, dvec3_step(on_b, g->normal, -hit.distance)};
-    } else if (near->distance > 0 && ray_hit_convex(&up, b, INFINITY, &hit)) {
-        near->distance = hit.distance;
-    } else {
-        return fabs(near->distance) * dvec3_distance(near->normal, g->normal) < SAME_DEPTH;
+        return true;
     }
-    return true;
+    if (ray_hit_convex(&up, b, INFINITY, &hit) && hit.distance >= least) {
+        *near = (proximity){hit.distance, g->normal, near->point};
+        return true;
+    }
+    return false;
 }
 
 static bool gather_pieces(piece_search *search, uint32_t piece_a, uint32_t piece_b) {

@@ -6,7 +6,7 @@
 #define ONE ((dvec3){{1, 1, 1}})
 #define UP ((dvec3){{0, 1, 0}})
 
-enum { ROUNDS = 8 };
+enum { ROUNDS = 36 };
 
 static void expect_sound(const char *name, const model *a, const model *b,
                          const contact_columns *row) {
@@ -165,7 +165,8 @@ static void test_every_pair_brought_into_contact(void **state) {
         model b = model_at_random(seed / KINDS % KINDS, 1, on_grid, &random);
         b.at.position[1] += 8;
         const contact_columns apart = studio_pair(&a, &b, (contact_detail){0});
-        const double travel = apart.distances[0] + random_between(&random, -0.004, 0.02);
+        const double travel =
+            apart.distances[0] + random_between(&random, -0.004, seed % 4 ? 0.02 : 0.4);
         for (int k = 0; k < 3; k++) {
             b.at.position[k] -= travel * apart.normals[k];
         }
