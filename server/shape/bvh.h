@@ -90,8 +90,9 @@ static inline void bvh_start(bvh_cursor *cursor, const bvh_node *nodes, bvh_ref 
 
 /* A box that slides along a line. With no size, it is a ray. */
 typedef struct {
-    float enter_origin[3], leave_origin[3], inverse[3];
-    uint32_t enter_plane[3]; /* The offset in floats of the side of a box that it meets first. */
+    float enter_origin[3], leave_origin[3];
+    float slowness[3];                      /* Minus 1 over the travel. */
+    uint8_t enter_plane[3], leave_plane[3]; /* The offsets of those sides in a node, in floats. */
 } bvh_beam;
 
 static inline bvh_beam bvh_beam_of(const bounds *start, dvec3 travel) {
@@ -102,10 +103,11 @@ static inline bvh_beam bvh_beam_of(const bounds *start, dvec3 travel) {
     for (uint32_t k = 0; k < 3; k++) {
         /* An index and not a condition, since the signs cannot be predicted. */
         const uint32_t back = signbit(travel.raw[k]) != 0;
-        beam.inverse[k] = 1 / (float)copysign(fabs(travel.raw[k]) + 1e-30, travel.raw[k]);
+        beam.slowness[k] = -1 / (float)copysign(fabs(travel.raw[k]) + 1e-30, travel.raw[k]);
         beam.enter_origin[k] = sides[back].raw[k];
         beam.leave_origin[k] = sides[1 - back].raw[k];
-        beam.enter_plane[k] = BVH_WIDTH * (k + 3 * back);
+        beam.enter_plane[k] = (uint8_t)(BVH_WIDTH * (k + 3 * back));
+        beam.leave_plane[k] = (uint8_t)(BVH_WIDTH * (k + 3 - 3 * back));
     }
     return beam;
 }

@@ -20,9 +20,9 @@ ALWAYS_INLINE wide3 bvh_axis_gaps(const bvh_node *node, wide3 low, wide3 high) {
 }
 
 ALWAYS_INLINE f32x8 bvh_plane_times(const bvh_node *node, uint32_t plane, float origin,
-                                    float inverse) {
+                                    float slowness) {
     const float *planes = (const float *)node;
-    return wide_mul(wide_sub(wide_load(planes + plane), wide_splat(origin)), wide_splat(inverse));
+    return wide_mul(wide_sub(wide_splat(origin), wide_load(planes + plane)), wide_splat(slowness));
 }
 
 /* When a beam is in each child's box, between 0 and a limit. It misses those that it leaves before
@@ -36,12 +36,11 @@ ALWAYS_INLINE bvh_times bvh_times_along(const bvh_node *node, const bvh_beam *be
     f32x8 leave = wide_splat(limit);
 #pragma GCC unroll 3
     for (uint32_t k = 0; k < 3; k++) {
-        const uint32_t front = beam->enter_plane[k];
-        const uint32_t back = BVH_WIDTH * (2 * k + 3) - front;
-        enter =
-            wide_max(bvh_plane_times(node, front, beam->enter_origin[k], beam->inverse[k]), enter);
-        leave =
-            wide_min(bvh_plane_times(node, back, beam->leave_origin[k], beam->inverse[k]), leave);
+        const float slowness = beam->slowness[k];
+        enter = wide_max(
+            bvh_plane_times(node, beam->enter_plane[k], beam->enter_origin[k], slowness), enter);
+        leave = wide_min(
+            bvh_plane_times(node, beam->leave_plane[k], beam->leave_origin[k], slowness), leave);
     }
     return (bvh_times){enter, wide_mul(leave, wide_splat(BVH_ROUNDING))};
 }

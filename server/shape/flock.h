@@ -8,40 +8,37 @@
 
 enum { FLOCK_SIZE = 64 };
 
-/* A hierarchy, and the array that its leaves are runs of. That is only used to fetch them early. */
-typedef struct {
-    const bvh_node *nodes;
-    const void *items;
-    uint32_t item_bytes;
-} flock_tree;
-
 typedef struct {
     _Alignas(64) bvh_beam beam;
     float limit;
-    int size; /* Of the stack, whose entries start at 1 so that popping it empty reads no further.
-               */
-    flock_tree tree;
-    struct {
-        bvh_ref refs[1 + BVH_STACK + BVH_WIDTH];
-        float bounds[1 + BVH_STACK + BVH_WIDTH];
-    } stack;
+    const bvh_node *nodes;
+    /* The stack's entries run from 1 to `size`. The one above is where the member is now. */
+    int size;
+    uint32_t index;
+    bvh_ref refs[1 + BVH_STACK + BVH_WIDTH];
+    float bounds[1 + BVH_STACK + BVH_WIDTH];
 } flock_member;
 
-typedef struct {
-    uint32_t member;
-    bvh_ref ref;
-} flock_visit;
-
-/* With a spare entry, since a visit is written to both queues and kept in one. */
+/* With a spare entry, since a member is written to both queues and kept in one. */
 typedef struct {
     size_t count;
-    flock_visit items[FLOCK_SIZE + 1];
+    flock_member *items[FLOCK_SIZE + 1];
 } flock_queue;
 
 typedef struct {
     flock_queue at_nodes, at_leaves;
     flock_member members[FLOCK_SIZE];
 } flock;
+
+typedef struct {
+    uint32_t member;
+    bvh_ref leaf;
+} flock_visit;
+
+typedef struct {
+    size_t count;
+    flock_visit items[FLOCK_SIZE];
+} flock_visits;
 
 static inline void flock_clear(flock *group) {
     group->at_nodes.count = group->at_leaves.count = 0;
@@ -52,14 +49,15 @@ static inline bool flock_is_searching(const flock *group) {
 }
 
 /* Sets off a member whose beam has been set, to search within `limit` lengths of its travel. */
-static inline void flock_launch(flock *group, uint32_t index, flock_tree tree, uint32_t root,
+static inline void flock_launch(flock *group, uint32_t index, const bvh_node *nodes, uint32_t root,
                                 float limit) {
     flock_member *member = &group->members[index];
-    member->tree = tree;
     member->limit = limit;
+    member->nodes = nodes;
     member->size = 0;
-    member->stack.refs[0] = root;
-    group->at_nodes.items[group->at_nodes.count++] = (flock_visit){index, root};
+    member->index = index;
+    member->refs[0] = member->refs[1] = root;
+    group->at_nodes.items[group->at_nodes.count++] = member;
 }
 
 /* Takes each member that is at a node on to its next node or leaf. */
@@ -67,9 +65,13 @@ WIDE_DECLARE(void, flock_step, (flock * group));
 #define flock_step(...) WIDE_CALL(flock_step, __VA_ARGS__)
 
 /* Hands over the members that are at leaves. They wait there for `flock_resume`. */
-static inline void flock_take_leaves(flock *group, flock_queue *taken) {
-    *taken = group->at_leaves;
+static inline void flock_take_leaves(flock *group, flock_visits *taken) {
+    taken->count = group->at_leaves.count;
     group->at_leaves.count = 0;
+    for (size_t i = 0; i < taken->count; i++) {
+        const flock_member *member = group->at_leaves.items[i];
+        taken->items[i] = (flock_visit){member->index, member->refs[member->size + 1]};
+    }
 }
 
 /* For a member that waits at a leaf: nothing beyond `limit` is of use any more. */
@@ -81,5 +83,5 @@ static inline void flock_stop(flock_member *member) {
     member->size = 0;
 }
 
-WIDE_DECLARE(void, flock_resume, (flock * group, const flock_queue *taken));
+WIDE_DECLARE(void, flock_resume, (flock * group, const flock_visits *taken));
 #define flock_resume(...) WIDE_CALL(flock_resume, __VA_ARGS__)

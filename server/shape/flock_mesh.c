@@ -1,6 +1,13 @@
 #include "shape/flock_mesh.h"
 
-/* Left as a function, the compiler finds that this has no effect and drops the call. */
+/* These must be inlined: a compiler drops a call to a function that only prefetches. */
+ALWAYS_INLINE void fetch_corners(const mesh *triangles, bvh_ref leaf) {
+    const uint32_t *corners = triangles->corners[bvh_leaf_first(leaf)];
+    __builtin_prefetch(corners);
+    __builtin_prefetch(corners + 3 * BVH_WIDTH / 2);
+    __builtin_prefetch(corners + 3 * BVH_WIDTH - 1);
+}
+
 ALWAYS_INLINE void fetch_vertices(const mesh *triangles, bvh_ref leaf) {
     const uint32_t *corners = triangles->corners[bvh_leaf_first(leaf)];
 #pragma GCC unroll 24
@@ -9,18 +16,26 @@ ALWAYS_INLINE void fetch_vertices(const mesh *triangles, bvh_ref leaf) {
     }
 }
 
-/* The members at nodes take their step while the leaves' vertices are on their way. */
+/* A leaf is two trips to memory away. Its corners come while the leaves before it are tested, and
+ * its vertices while the members at nodes take their step. */
 void mesh_flock_run(mesh_flock *search) {
-    while (flock_is_searching(&search->group)) {
-        flock_queue leaves;
-        flock_take_leaves(&search->group, &leaves);
-        for (size_t i = 0; i < leaves.count; i++) {
-            fetch_vertices(search->meshes[leaves.items[i].member], leaves.items[i].ref);
-        }
+    flock_visits lists[2];
+    flock_visits *ready = &lists[0];
+    flock_visits *coming = &lists[1];
+    ready->count = 0;
+    while (flock_is_searching(&search->group) || ready->count > 0) {
         flock_step(&search->group);
-        if (leaves.count > 0) {
-            search->visit(search, &leaves);
-            flock_resume(&search->group, &leaves);
+        flock_take_leaves(&search->group, coming);
+        for (size_t i = 0; i < coming->count; i++) {
+            fetch_corners(search->meshes[coming->items[i].member], coming->items[i].leaf);
         }
+        if (ready->count > 0) {
+            search->visit(search, ready);
+            flock_resume(&search->group, ready);
+        }
+        for (size_t i = 0; i < coming->count; i++) {
+            fetch_vertices(search->meshes[coming->items[i].member], coming->items[i].leaf);
+        }
+        SWAP(ready, coming);
     }
 }

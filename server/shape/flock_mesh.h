@@ -6,16 +6,15 @@
 typedef struct mesh_flock {
     /* Tests each member's leaf, and may shorten or stop its search. Embed the struct in whatever
      * this needs. */
-    void (*visit)(struct mesh_flock *search, const flock_queue *leaves);
+    void (*visit)(struct mesh_flock *search, const flock_visits *leaves);
     const mesh *meshes[FLOCK_SIZE];
     flock group;
 } mesh_flock;
 
 static inline void mesh_flock_launch(mesh_flock *search, uint32_t index, const mesh *triangles,
                                      float limit) {
-    const flock_tree tree = {triangles->nodes, triangles->corners, sizeof *triangles->corners};
     search->meshes[index] = triangles;
-    flock_launch(&search->group, index, tree, 0, limit);
+    flock_launch(&search->group, index, triangles->nodes, 0, limit);
 }
 
 /* Returns when every member has finished. */

@@ -29,6 +29,6 @@ typedef struct {
 
 /* Lists the leaves where some triangle passed within the member's limit. `movers` are by member. */
 WIDE_DECLARE(size_t, leaves_approached,
-             (const mesh_flock *search, const flock_queue *leaves, const leaf_glider *movers,
+             (const mesh_flock *search, const flock_visits *leaves, const leaf_glider *movers,
               bool capsules, leaf_approach *approaches));
 #define leaves_approached(...) WIDE_CALL(leaves_approached, __VA_ARGS__)

@@ -90,11 +90,11 @@ ALWAYS_INLINE void narrow_on_nearest_edge(glide_leaf *leaf, const leaf_glider *m
 }
 
 ALWAYS_INLINE uint32_t lanes_left(const glide_leaf *leaf) {
-    return wide_mask_le(leaf->when.low, leaf->when.high) & leaf_lanes(leaf->at.ref);
+    return wide_mask_le(leaf->when.low, leaf->when.high) & leaf_lanes(leaf->at.leaf);
 }
 
 /* Each pass lists the leaves that are left for the next, so none of them has a branch to guess. */
-ALWAYS_INLINE size_t approached(const mesh_flock *search, const flock_queue *visits,
+ALWAYS_INLINE size_t approached(const mesh_flock *search, const flock_visits *visits,
                                 const leaf_glider *movers, leaf_approach *approaches,
                                 bool has_arm) {
     glide_leaf leaves[FLOCK_SIZE];
@@ -105,7 +105,7 @@ ALWAYS_INLINE size_t approached(const mesh_flock *search, const flock_queue *vis
         const leaf_glider *mover = &movers[at.member];
         glide_leaf *leaf = &leaves[i];
         leaf->at = at;
-        leaf->around = load_around(search->meshes[at.member], at.ref, &mover->centre);
+        leaf->around = load_around(search->meshes[at.member], at.leaf, &mover->centre);
         leaf->when = (interval){wide_splat(0), wide_splat(search->group.members[at.member].limit)};
         narrow_on_boxes(leaf, mover);
         narrow_on(leaf, wide3_cross(edge_of(&leaf->around, 0), edge_of(&leaf->around, 1)), mover,
@@ -132,7 +132,7 @@ ALWAYS_INLINE size_t approached(const mesh_flock *search, const flock_queue *vis
     return count;
 }
 
-size_t WIDE_NAME(leaves_approached)(const mesh_flock *search, const flock_queue *leaves,
+size_t WIDE_NAME(leaves_approached)(const mesh_flock *search, const flock_visits *leaves,
                                     const leaf_glider *movers, bool capsules,
                                     leaf_approach *approaches) {
     return capsules ? approached(search, leaves, movers, approaches, true)

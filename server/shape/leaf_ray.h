@@ -27,6 +27,6 @@ typedef struct {
 
 /* The same for a flock, with `meshes` and `lines` by member. Lists the leaves where any passed. */
 WIDE_DECLARE(size_t, leaves_crossed,
-             (const mesh *const *meshes, const flock_queue *leaves, const leaf_ray *lines,
+             (const mesh *const *meshes, const flock_visits *leaves, const leaf_ray *lines,
               leaf_crossing *crossings));
 #define leaves_crossed(...) WIDE_CALL(leaves_crossed, __VA_ARGS__)

@@ -27,11 +27,11 @@ uint32_t WIDE_NAME(leaf_crossed)(const mesh *triangles, bvh_ref leaf, const leaf
     return crossed(triangles, leaf, line);
 }
 
-size_t WIDE_NAME(leaves_crossed)(const mesh *const *meshes, const flock_queue *leaves,
+size_t WIDE_NAME(leaves_crossed)(const mesh *const *meshes, const flock_visits *leaves,
                                  const leaf_ray *lines, leaf_crossing *crossings) {
     size_t count = 0;
     for (const flock_visit *at = leaves->items; at < leaves->items + leaves->count; at++) {
-        const uint32_t lanes = crossed(meshes[at->member], at->ref, &lines[at->member]);
+        const uint32_t lanes = crossed(meshes[at->member], at->leaf, &lines[at->member]);
         crossings[count] = (leaf_crossing){*at, lanes};
         count += lanes != 0;
     }

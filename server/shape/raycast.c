@@ -154,14 +154,14 @@ typedef struct {
     mesh_flock search;
 } ray_flock;
 
-static void visit_leaves(mesh_flock *search, const flock_queue *leaves) {
+static void visit_leaves(mesh_flock *search, const flock_visits *leaves) {
     ray_flock *self = CONTAINER_OF(search, ray_flock, search);
     leaf_crossing crossings[FLOCK_SIZE];
     const size_t count = leaves_crossed(search->meshes, leaves, self->wide, crossings);
     for (const leaf_crossing *next = crossings; next < crossings + count; next++) {
         const uint32_t i = next->at.member;
         shape_ray *cast = &self->rays[i];
-        if (!hit_leaf(search->meshes[i], next->at.ref, next->lanes, &self->stored[i], &cast->limit,
+        if (!hit_leaf(search->meshes[i], next->at.leaf, next->lanes, &self->stored[i], &cast->limit,
                       &cast->found)) {
             continue;
         }

@@ -37,7 +37,7 @@ static void glide_into_leaf(glide_flock *self, const leaf_approach *leaf) {
         if (leaf->times[lane] > touch.time) {
             break;
         }
-        const uint32_t triangle = bvh_leaf_first(leaf->at.ref) + lane;
+        const uint32_t triangle = bvh_leaf_first(leaf->at.leaf) + lane;
         dvec3 corners[3];
         mesh_corners(self->search.meshes[i], triangle, corners);
         if (leaf->times[lane] == 0 && starts_touching(self, &cast->move, corners)) {
@@ -58,7 +58,7 @@ static void glide_into_leaf(glide_flock *self, const leaf_approach *leaf) {
     }
 }
 
-static void visit_leaves(mesh_flock *search, const flock_queue *leaves) {
+static void visit_leaves(mesh_flock *search, const flock_visits *leaves) {
     glide_flock *self = CONTAINER_OF(search, glide_flock, search);
     leaf_approach approaches[FLOCK_SIZE];
     const size_t count = leaves_approached(search, leaves, self->wide,

@@ -67,18 +67,20 @@ typedef struct {
     const body *target;
 } hit_candidate;
 
-/* Rows that each travel along a beam. Set the beam of each row that is not rejected, and embed the
- * struct in whatever trying them needs. */
-typedef struct {
+/* Rows that each travel along a beam. Set the first fields, and embed the struct in whatever the
+ * two functions need. */
+typedef struct hit_beams {
     hit_search *searches;
+    uint32_t count;
+    bvh_beam (*beam_of)(const struct hit_beams *beams, uint32_t search);
+    /* Offers the hits on one or more bodies. No row is there twice. */
+    void (*try_bodies)(struct hit_beams *beams, const hit_candidate *candidates, uint32_t count);
+
     flock group;
 } hit_beams;
 
-/* Offers the hits on one or more bodies. No row is there twice. */
-typedef void hit_trial(hit_beams *beams, const hit_candidate *candidates, uint32_t count);
-
 /* Tries each row on the bodies that it may see and whose boxes it meets within its limit. */
-void hits_search_along(hit_beams *beams, hit_search *searches, uint32_t count, hit_trial *trial);
+void hits_search_along(hit_beams *beams);
 
 void query_rays(const world *space, const query *question, worker *self, arena *out, answer *reply);
 void query_sweeps(const world *space, const query *question, worker *self, arena *out,

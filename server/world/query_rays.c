@@ -7,6 +7,10 @@ typedef struct {
     hit_beams beams;
 } ray_rows;
 
+static bvh_beam beam_of_ray(const hit_beams *beams, uint32_t search) {
+    return ray_beam(&CONTAINER_OF(beams, ray_rows, beams)->lines[search]);
+}
+
 ALWAYS_INLINE ray ray_into_body(const ray *line, const body *target) {
     const dquat back = dquat_inverse(target->at.rotation);
     const dvec3 offset = dvec3_sub(line->origin, target->at.position);
@@ -74,11 +78,12 @@ static void answer_rays(hit_search *searches, uint32_t count) {
         error ignored;
         search->rejected = read_ray(&search->question->rays, search->row, &rows.lines[i],
                                     &search->limit, &ignored) != STATUS_OK;
-        if (!search->rejected) {
-            rows.beams.group.members[i].beam = ray_beam(&rows.lines[i]);
-        }
     }
-    hits_search_along(&rows.beams, searches, count, cast_at_bodies);
+    rows.beams.searches = searches;
+    rows.beams.count = count;
+    rows.beams.beam_of = beam_of_ray;
+    rows.beams.try_bodies = cast_at_bodies;
+    hits_search_along(&rows.beams);
 }
 
 void query_rays(const world *space, const query *question, worker *self, arena *out,

@@ -44,7 +44,14 @@ static void explain_sweep(const query *question, size_t row, error *err) {
     read_sweep(question, row, &route, err);
 }
 
-static bvh_beam beam_of_sweep(const shape *mover, const path *route) {
+typedef struct {
+    path routes[FLOCK_SIZE];
+    hit_beams beams;
+} sweep_rows;
+
+static bvh_beam beam_of_sweep(const hit_beams *beams, uint32_t search) {
+    const shape *mover = beams->searches->question->sweeps.shape;
+    const path *route = &CONTAINER_OF(beams, sweep_rows, beams)->routes[search];
     const pose start = placement_pose(&route->start);
     const bounds turning =
         dvec3_norm2(route->spin) == 0
@@ -54,10 +61,14 @@ static bvh_beam beam_of_sweep(const shape *mover, const path *route) {
     return bvh_beam_of(&wide, route->travel);
 }
 
-typedef struct {
-    path routes[FLOCK_SIZE];
-    hit_beams beams;
-} sweep_rows;
+static motion motion_at_body(const path *route, const body *target) {
+    if (body_is_turned(target) || dvec3_norm2(route->spin) > 0) {
+        return motion_between(&(path){.start = target->at}, route);
+    }
+    const pose start = {dquat_to_matrix(route->start.rotation),
+                        dvec3_sub(route->start.position, target->at.position)};
+    return motion_straight(&start, route->travel);
+}
 
 static void sweep_at_bodies(hit_beams *beams, const hit_candidate *candidates, uint32_t count) {
     const sweep_rows *rows = CONTAINER_OF(beams, sweep_rows, beams);
@@ -65,8 +76,7 @@ static void sweep_at_bodies(hit_beams *beams, const hit_candidate *candidates, u
     for (uint32_t i = 0; i < count; i++) {
         const body *target = candidates[i].target;
         casts[i].target = target->shape;
-        casts[i].move =
-            motion_between(&(path){.start = target->at}, &rows->routes[candidates[i].search]);
+        casts[i].move = motion_at_body(&rows->routes[candidates[i].search], target);
         casts[i].until = beams->searches[candidates[i].search].limit;
     }
     shape_cast_each(beams->searches->question->sweeps.shape, casts, count, beams->searches->work);
@@ -86,12 +96,12 @@ static void answer_sweeps(hit_search *searches, uint32_t count) {
         search->limit = 1;
         search->rejected =
             read_sweep(search->question, search->row, &rows.routes[i], &ignored) != STATUS_OK;
-        if (!search->rejected) {
-            rows.beams.group.members[i].beam =
-                beam_of_sweep(search->question->sweeps.shape, &rows.routes[i]);
-        }
     }
-    hits_search_along(&rows.beams, searches, count, sweep_at_bodies);
+    rows.beams.searches = searches;
+    rows.beams.count = count;
+    rows.beams.beam_of = beam_of_sweep;
+    rows.beams.try_bodies = sweep_at_bodies;
+    hits_search_along(&rows.beams);
 }
 
 void query_sweeps(const world *space, const query *question, worker *self, arena *out,

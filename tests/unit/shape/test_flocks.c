@@ -211,15 +211,15 @@ static void test_every_instruction_set_meets_leaves_in_one_order(void **state) {
     for (uint32_t i = 0; i < FLOCK_SIZE; i++) {
         const shape_ray cast = random_ray(&r);
         const bounds box = {cast.line.origin, dvec3_splat(i % 4)};
-        const flock_tree tree = {r.triangles->nodes, r.triangles->corners, 0};
-        groups[0].members[i].beam = bvh_beam_of(&box, cast.line.direction);
-        flock_launch(&groups[0], i, tree, 0, (float)cast.limit);
+        for (int k = 0; k < 2; k++) {
+            groups[k].members[i].beam = bvh_beam_of(&box, cast.line.direction);
+            flock_launch(&groups[k], i, r.triangles->nodes, 0, (float)cast.limit);
+        }
     }
-    groups[1] = groups[0];
     while (flock_is_searching(&groups[0])) {
         flock_step(&groups[0]);
         flock_step_baseline(&groups[1]);
-        flock_queue leaves[2];
+        flock_visits leaves[2];
         for (int k = 0; k < 2; k++) {
             flock_take_leaves(&groups[k], &leaves[k]);
             flock_resume(&groups[k], &leaves[k]);
