@@ -7,6 +7,9 @@
 
 #define COS_30_DEGREES 0.8660254
 
+/* A first touch is never further past its target than this. */
+#define OVERSHOOT 1e-3
+
 enum { MAX_FLIGHT_CHECKS = 8 };
 
 typedef struct {
@@ -185,7 +188,9 @@ static bool is_from_within(const part_pair *pair, const proximity *near) {
 static bool is_new(sweep *search, const part_pair *pair, timed_contact *hit) {
     impact_search *impact = CONTAINER_OF(search, impact_search, search);
     const known_touches *known = impact->known;
-    if (hit->time == search->from || is_from_within(pair, &hit->touch.near)) {
+    /* On a curved path, pieces that were turned down are offered again once they are deep. */
+    if (hit->time == search->from || hit->touch.near.distance < search->target - OVERSHOOT ||
+        is_from_within(pair, &hit->touch.near)) {
         return false;
     }
     /* Something that has sunk in meets the next triangle edge first; the face is what counts. */
