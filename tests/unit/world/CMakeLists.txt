@@ -3,7 +3,7 @@ add_library(test_world_rig STATIC
 target_include_directories(test_world_rig PUBLIC ${PROJECT_SOURCE_DIR}/tests)
 target_link_libraries(test_world_rig PUBLIC collide_world)
 
-foreach(topic box_tree events queries scene throws ticks)
+foreach(topic box_tree events impacts queries scene throws ticks)
   collide_test(world_${topic} SOURCES test_${topic}.c USES test_world_rig)
 endforeach()
 

@@ -138,7 +138,8 @@ static const char *check_begin(reader *rows, model_pair *state) {
 }
 
 static const char *check_depth(reader *rows, model_pair *state, double distance) {
-    const double threshold = rows->model->settings.penetration_depth / (state->penetrating ? 2 : 1);
+    const double threshold =
+        rows->model->settings.penetration_depth * (state->penetrating ? 0.5 : 1);
     if (take(rows, state->penetrating ? EVENT_EMERGE : EVENT_PENETRATE)) {
         state->penetrating = !state->penetrating;
         if (!shows_the_end(rows, distance)) {

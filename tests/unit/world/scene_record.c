@@ -3,7 +3,7 @@
 #include "base/macros.h"
 #include "scene.h"
 
-enum { TICKS = 3 * SCENE_PERIOD };
+enum { TICKS = 2 * SCENE_PERIOD };
 
 /* FNV-1a. A column that was not asked for is NULL. */
 static void mix(scene_record *record, const void *bytes, size_t count) {

@@ -15,12 +15,17 @@ static void test_any_number_of_workers_gives_the_same_bits(void **state) {
 
 static void test_a_steady_tick_allocates_nothing(void **state) {
     (void)state;
+    enum { KEPT = 150 };
     static scene s;
     scene_open(&s, &s.rig.alone);
     size_t allocations = 0;
     for (int number = 0; number < 4 * SCENE_PERIOD; number++) {
         allocations = number == 3 * SCENE_PERIOD ? s.rig.account.allocations : allocations;
-        assert_true(rig_tick(&s.rig, scene_tick(&s, number)).contacts.count > 0);
+        tick_input input = scene_tick(&s, number);
+        input.remove = &s.ids[KEPT];
+        input.remove_count = number == 1 ? SCENE_BODIES - KEPT : 0;
+        input.transforms.count = KEPT;
+        assert_true(rig_tick(&s.rig, input).contacts.count > 0);
     }
     assert_int_equal(s.rig.account.allocations, allocations);
     rig_close(&s.rig);
