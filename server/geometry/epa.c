@@ -33,8 +33,9 @@ typedef struct {
     face faces[MAX_FACES];
     heap_entry heap[MAX_FACES];
     face_edge horizon[MAX_POINTS];
+    uint16_t carved[2 * MAX_POINTS];
     face_edge pending[2 * MAX_POINTS + 4];
-    int point_count, face_count, heap_count;
+    int point_count, face_count, heap_count, carved_count;
 } hull;
 
 static void heap_push(hull *h, heap_entry entry) {
@@ -156,6 +157,7 @@ static int carve(hull *h, face *first, dvec3 point, double level) {
     int count = 0;
     int pending = 0;
     first->removed = true;
+    h->carved_count = 0;
     for (int k = 2; k >= 0; k--) {
         h->pending[pending++] = edge_across(h, first, k);
     }
@@ -167,6 +169,7 @@ static int carve(hull *h, face *first, dvec3 point, double level) {
         }
         if (dvec3_dot(next->normal, point) - next->height > -level) {
             next->removed = true;
+            h->carved[h->carved_count++] = entry.face;
             h->pending[pending++] = edge_across(h, next, (entry.edge + 2) % 3);
             h->pending[pending++] = edge_across(h, next, (entry.edge + 1) % 3);
         } else if (count == MAX_POINTS) {
@@ -186,7 +189,17 @@ static int carve(hull *h, face *first, dvec3 point, double level) {
 }
 
 static bool expand(hull *h, face *from, core_point point, double ceiling, double noise) {
-    const int count = carve(h, from, point.difference, 1e-3 * noise);
+    /* In a long search, remaking a cylinder's whole flat end for each point of its rim would use up
+     * the faces, so level ones stay. */
+    const double level = h->point_count > EXACTING_POINTS ? -1e-3 * noise : 1e-3 * noise;
+    int count = carve(h, from, point.difference, level);
+    /* Slivers have rough normals, and may need more leeway to agree on what is level. */
+    for (int leeway = 1; count == 0 && leeway <= 1000; leeway *= 10) {
+        while (h->carved_count > 0) {
+            h->faces[h->carved[--h->carved_count]].removed = false;
+        }
+        count = carve(h, from, point.difference, 0.1 * leeway * noise);
+    }
     if (count == 0 || h->point_count == MAX_POINTS || h->face_count + count > MAX_FACES) {
         return false;
     }

@@ -225,7 +225,16 @@ bool ray_hit_triangle(const ray *line, const dvec3 corners[3], double limit, ray
     if (least < -noise || area <= 4 * noise || height < -noise * size || height > limit * area) {
         return false;
     }
-    *hit = (ray_hit){real_max(height / area, 0), dvec3_unit(dvec3_scale(normal, -sign))};
+    const double distance = real_max(height / area, 0);
+    /* All but in the plane, the widening is a large part of what the ray sees of the triangle. */
+    if (area < 1e8 * noise) {
+        const dvec3 point = point_at(line, distance);
+        if (dvec3_distance(nearest_on_triangle(point, corners).point, point) >
+            1e-6 + 1e-9 * dvec3_largest(offset)) {
+            return false;
+        }
+    }
+    *hit = (ray_hit){distance, dvec3_unit(dvec3_scale(normal, -sign))};
     if (margin != NULL) {
         *margin = least / area;
     }

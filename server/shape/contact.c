@@ -2,6 +2,7 @@
 
 #include "base/macros.h"
 #include "shape/depth.h"
+#include "shape/joints.h"
 #include "shape/seam.h"
 
 #define NO_PIECE UINT32_MAX
@@ -144,6 +145,30 @@ static void search_mesh(const shape_query *outer, const part_pair *pair, part_qu
     }
 }
 
+static contact report(const shape_query *outer, const part_pair *pair, const contact *touch) {
+    contact reported = part_pair_report(pair, outer->b_in_a, touch);
+    joints_mend(outer->a, outer->b, outer->b_in_a, outer->work, &reported);
+    return reported;
+}
+
+static void pass_on(shape_query *outer, const part_query *query) {
+    const findings *found = &query->found;
+    const contact best = report(outer, found->pair, &found->deepest);
+    if (best.near.distance < outer->deepest->near.distance) {
+        *outer->deepest = best;
+        track(outer, found->pair, (piece_pair){found->deepest.piece_a, found->deepest.piece_b},
+              &query->best_features);
+        /* Any overlap may turn out deeper once a joint is seen for what it is. */
+        if (outer->regions == NULL) {
+            outer->search.reach = real_min(outer->search.reach, real_max(best.near.distance, 0));
+        }
+    }
+    for (int i = 0; outer->regions != NULL && i < found->regions.count; i++) {
+        const contact region = report(outer, found->pair, &found->regions.items[i]);
+        regions_add(outer->regions, &region);
+    }
+}
+
 static bool visit_parts(part_search *search, const part_pair *pair) {
     shape_query *outer = CONTAINER_OF(search, shape_query, search);
     const double radius = pair->b->piece.radius;
@@ -171,16 +196,8 @@ static bool visit_parts(part_search *search, const part_pair *pair) {
     }
     arena_restore(outer->work->scratch, mark);
 
-    const contact *best = &found->deepest;
-    if (best->near.distance < outer->deepest->near.distance) {
-        *outer->deepest = part_pair_report(pair, outer->b_in_a, best);
-        track(outer, pair, (piece_pair){best->piece_a, best->piece_b}, &query.best_features);
-        search->reach =
-            query.every_region ? search->reach : real_min(search->reach, best->near.distance);
-    }
-    for (int i = 0; outer->regions != NULL && i < found->regions.count; i++) {
-        const contact region = part_pair_report(pair, outer->b_in_a, &found->regions.items[i]);
-        regions_add(outer->regions, &region);
+    if (found->deepest.near.distance != INFINITY) {
+        pass_on(outer, &query);
     }
     return true;
 }

@@ -23,7 +23,7 @@ struct shape {
     part only_part;
     dvec3 vertices[8]; /* Of a sphere, capsule or box. */
 
-    /* What only building and the store use. */
+    /* What no query uses. */
     shape_spec spec; /* Whatever it points at is owned, but a hull's and a mesh's are empty. */
     LIST(void *) owned;
     mesh *own_mesh;

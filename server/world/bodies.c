@@ -51,7 +51,7 @@ void bodies_remove(world *space, const uint64_t *ids, size_t count, rejections *
     for (size_t row = 0; row < count; row++) {
         uint32_t index = 0;
         error err;
-        if (bodies_find(space, "remove: the id", ids[row], &index, &err) != STATUS_OK) {
+        if (bodies_find(space, "remove", ids[row], &index, &err) != STATUS_OK) {
             rejections_add(refused, "remove", row, &err);
             continue;
         }

@@ -23,7 +23,8 @@ void narrowphase_report(const world *space, uint32_t index, contact_event event,
     const pair *state = &space->pairs.items[index];
     rows_add(sink, &about, event, 1, &state->last);
     if (last) {
-        rows_describe_last(sink, &about, hold_distance(space), &state->cache);
+        rows_describe_last(sink, &about, state->last.near.distance, hold_distance(space),
+                           &state->cache);
     }
 }
 
@@ -128,7 +129,7 @@ static void report_end_of_tick(const pair_tick *t, size_t rows_before) {
         rows_add(t->sink, &t->about, EVENT_STAY, 1, &state->last);
     }
     if (t->sink->rows.count > rows_before) {
-        rows_describe_last(t->sink, &t->about, hold_distance(t->space), &state->cache);
+        rows_describe_last(t->sink, &t->about, -depth, hold_distance(t->space), &state->cache);
     }
 }
 

@@ -59,8 +59,8 @@ static void query_pair(const world *space, const pair_query *question, worker *s
         contact in_world;
         contact_to_world(&touch, about.at[0], &in_world);
         rows_add(&sink, &about, EVENT_STAY, 1, &in_world);
-        rows_describe_last(&sink, &about, real_max(touch.near.distance, 0) + hold_distance(space),
-                           &cache);
+        rows_describe_last(&sink, &about, touch.near.distance,
+                           real_max(touch.near.distance, 0) + hold_distance(space), &cache);
         if (question->separation) {
             const dvec3 way =
                 shape_separation(about.shapes[0], about.shapes[1], &relative, &touch, &work);

@@ -81,7 +81,7 @@ static void add_curves(row_sink *sink, const row_subject *about, const pose *b_i
     }
 }
 
-void rows_describe_last(row_sink *sink, const row_subject *about, double reach,
+void rows_describe_last(row_sink *sink, const row_subject *about, double distance, double reach,
                         const contact_cache *cache) {
     if (!(sink->detail.manifolds || sink->detail.curves) || sink->work->out_of_memory) {
         return;
@@ -91,7 +91,7 @@ void rows_describe_last(row_sink *sink, const row_subject *about, double reach,
     if (detail != NULL && sink->detail.manifolds) {
         add_manifold(sink, about, &b_in_a, reach, cache, detail);
     }
-    if (detail != NULL && sink->detail.curves) {
+    if (detail != NULL && sink->detail.curves && distance < 0) {
         add_curves(sink, about, &b_in_a, detail);
     }
 }

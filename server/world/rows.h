@@ -63,8 +63,9 @@ ALWAYS_INLINE void contact_to_world(const contact *touch, const placement *host,
 void rows_add(row_sink *sink, const row_subject *about, contact_event event, double time,
               const contact *touch);
 
-/* Gives the last row the manifold and curves that were asked for, of regions within `reach`. */
-void rows_describe_last(row_sink *sink, const row_subject *about, double reach,
+/* Gives the last row the manifold and curves that were asked for, of regions within `reach`.
+ * `distance` is the pair's at the end of the tick. */
+void rows_describe_last(row_sink *sink, const row_subject *about, double distance, double reach,
                         const contact_cache *cache);
 
 /* Sorts by a, then b. One pair's rows keep the order of the sinks, and their order within each.

@@ -12,7 +12,7 @@ typedef struct {
     const workload_pose *poses;
     size_t steps;
     bool boolean;
-    contact_cache cache;
+    contact_cache cache, crossing;
     workspace work;
 } orbit;
 
@@ -21,8 +21,11 @@ static double answer_step(orbit *pair, const workload_pose *step) {
     placement at = {dvec3_from_floats(step->position), DQUAT_IDENTITY};
     dquat_from_floats(step->rotation, &at.rotation);
     const pose b_in_a = placement_pose(&at);
-    if (pair->boolean) {
-        return shape_within(pair->a, pair->b, &b_in_a, 0, &pair->cache, &pair->work) ? 0 : -1;
+    /* Where meshes cross, the peers say 0 and find no depth, so neither do we. */
+    const bool meet = !pair->a->convex &&
+                      shape_within(pair->a, pair->b, &b_in_a, 0, &pair->crossing, &pair->work);
+    if (pair->boolean || meet) {
+        return pair->boolean && meet ? 0 : -1;
     }
     contact found;
     shape_contact(pair->a, pair->b, &b_in_a, ANY_DISTANCE, &pair->cache, &pair->work, &found, NULL);
@@ -78,6 +81,6 @@ void job_concave(workload *work, engine *host) {
     orbit pair = load_orbit(work, host, false);
     job_measure(&(job){work, "distance", "default", "ns/query", false}, play_orbit, &pair);
     pair.boolean = true;
-    pair.cache = (contact_cache){0};
+    pair.cache = pair.crossing = (contact_cache){0};
     job_measure(&(job){work, "boolean", "default", "ns/query", false}, play_orbit, &pair);
 }
