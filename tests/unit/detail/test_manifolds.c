@@ -91,7 +91,7 @@ static void test_shapes_at_rest_on_each_kind_of_floor(void **state) {
         {"mesh table", model_of_boxes(table, 5, upright), 4, sqrt(8)},
         {"four round feet", model_of(feet, 4, spot(0, 0.25, 0.2)), 4, 0.9 * sqrt(8)},
     };
-    static const double gaps[] = {0.002, 0, -0.002};
+    static const double gaps[] = {0.002, 0, -0.002, -0.01};
     for (size_t i = 0; i < ARRAY_COUNT(cases) * ARRAY_COUNT(floors) * ARRAY_COUNT(gaps); i++) {
         const size_t row = i % ARRAY_COUNT(cases);
         const size_t floor = i / ARRAY_COUNT(cases) % ARRAY_COUNT(floors);
