@@ -69,7 +69,7 @@ bool depth_of_hulls(const findings *found, const piece_pair *crossing, size_t co
 static bool way_leads_inside(const findings *found) {
     const part *host = found->pair->a;
     const proximity *near = &found->deepest.near;
-    if (near->distance > (found->crossing.count > 0 ? SEAM_TOLERANCE : 0)) {
+    if (near->distance > SEAM_TOLERANCE) {
         return false;
     }
     pose moved = found->pair->b_in_a;
@@ -121,7 +121,15 @@ bool depth_resolve(findings *found) {
         depth_resolve_meshes(found);
     }
     if (convex_b && pair->a->mesh->solid && way_leads_inside(found)) {
+        const contact before = found->deepest;
         escape_from_all(found);
+        /* What is clear, if barely, stays so, though a crevice has no room for the search's skin.
+         */
+        if (!crosses && before.near.distance > 0 &&
+            found->deepest.near.distance < -SEAM_TOLERANCE) {
+            found->deepest = found->regions.items[0] = before;
+            found->regions.count = 1;
+        }
         return true;
     }
     return crosses;

@@ -20,9 +20,9 @@ bool parts_nested(const part_pair *pair);
 
 /* The triangles of the host that a way out must clear. With neither kind of limit, all. */
 typedef struct {
-    bool has_box; /* Those near this box, where "near" grows with the way out. */
+    bool has_box;   /* Those near the box, where "near" grows with the way out. */
+    bool has_plane; /* Those that continue the plane, or fall away behind it. */
     bounds box;
-    bool has_plane; /* Those that continue this plane, or fall away behind it. */
     dvec3 normal, inside;
     double level;
 } region_scope;
