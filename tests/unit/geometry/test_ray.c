@@ -67,10 +67,23 @@ static void test_no_ray_passes_between_two_triangles(void **state) {
     }
 }
 
+static void test_a_ray_almost_in_the_plane_hits_nothing_beside_a_triangle(void **state) {
+    (void)state;
+    const dvec3 corners[3] = {{{0, 0, 0}}, {{1, 0, 0}}, {{0, 0, 1}}};
+    for (unsigned seed = 0; seed < 2000; seed++) {
+        random_source rng = {seed};
+        const double slope = awkward_magnitude(&rng, 1e-15, 1e-9);
+        const ray line = {dvec3_of(-awkward_magnitude(&rng, 1e-4, 0.1), 0, 0.5), {{0, slope, 1}}};
+        ray_hit hit;
+        EXPECT(!ray_hit_triangle(&line, corners, 1, &hit, NULL), "seed %u", seed);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_a_ray_stops_where_it_first_meets_a_piece),
         cmocka_unit_test(test_no_ray_passes_between_two_triangles),
+        cmocka_unit_test(test_a_ray_almost_in_the_plane_hits_nothing_beside_a_triangle),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,0 +1,21 @@
+/* Random shapes of every kind. The engine's shape and the oracle's figure are each made from the
+ * same numbers, and neither from the other. */
+#pragma once
+#include "unit/shape/figure.h"
+#include "unit/shape/shop.h"
+
+/* The first kinds are the convex primitives and hulls. */
+enum { SPECIMEN_CONVEX_KINDS = 11, SPECIMEN_CONVEX_SOLID = 14, SPECIMEN_KINDS = 18 };
+
+typedef struct {
+    const char *kind;
+    bool scaled;
+    shape *built;
+    figure form;
+    bool convex;   /* Solid and convex, whatever it is built from. */
+    double size;   /* Roughly its half width. */
+    double extent; /* No point is further from its origin. */
+} specimen;
+
+/* From a millimetre to a kilometre across; some are slivers, and some are scaled or mirrored. */
+void specimen_make(specimen *made, uint32_t kind, shop *place, random_source *rng);

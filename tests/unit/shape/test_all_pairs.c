@@ -1,0 +1,103 @@
+/* Every shape against every shape for every query, judged by the oracle. COLLIDE_CASES says how
+ * many cases to run and COLLIDE_SEED which is the first; a case depends on nothing but its seed. */
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "unit/geometry/expect.h"
+#include "unit/shape/trial.h"
+
+static const struct {
+    const char *name;
+    void (*judge)(trial *t);
+} queries[] = {
+    {"contact", judge_contact},
+    {"reach", judge_reach},
+    {"separation", judge_separation},
+    {"invariance", judge_invariance},
+    {"first touch", judge_first_touch},
+    {"cast", judge_cast},
+    {"ray", judge_ray},
+};
+
+enum {
+    /* Building two shapes takes longer than most queries, so a run of seeds shares them. */
+    CASES_PER_PAIR = 6 * ARRAY_COUNT(queries),
+    CASES_PER_ROUND = CASES_PER_PAIR * SPECIMEN_KINDS * SPECIMEN_KINDS,
+    MAX_FAULTS_SHOWN = 40,
+};
+
+static uint64_t setting(const char *name, uint64_t otherwise) {
+    const char *text = getenv(name);
+    return text == NULL ? otherwise : strtoull(text, NULL, 10);
+}
+
+static void make_pair(shop *place, specimen pair[2], uint64_t number) {
+    random_source rng = {~number};
+    shop_clear(place);
+    specimen_make(&pair[0], (uint32_t)(number % SPECIMEN_KINDS), place, &rng);
+    specimen_make(&pair[1], (uint32_t)(number / SPECIMEN_KINDS % SPECIMEN_KINDS), place, &rng);
+}
+
+/* Returns how many were wrong. */
+static uint64_t run_cases(shop *place, uint64_t first, uint64_t count) {
+    specimen pair[2];
+    trial t;
+    uint64_t faults = 0;
+    for (uint64_t seed = first; seed - first < count; seed++) {
+        if (seed == first || seed % CASES_PER_PAIR == 0) {
+            make_pair(place, pair, seed / CASES_PER_PAIR);
+        }
+        trial_start(&t, place, pair, seed);
+        queries[seed % ARRAY_COUNT(queries)].judge(&t);
+        if (t.fault[0] != '\0' && faults++ < MAX_FAULTS_SHOWN) {
+            print_message("COLLIDE_CASES=1 COLLIDE_SEED=%" PRIu64
+                          ": %s, %s%s (%g), %s%s (%g): %s\n",
+                          seed, queries[seed % ARRAY_COUNT(queries)].name,
+                          pair[0].scaled ? "scaled " : "", pair[0].kind, pair[0].size,
+                          pair[1].scaled ? "scaled " : "", pair[1].kind, pair[1].size, t.fault);
+        }
+    }
+    return faults;
+}
+
+static void test_every_query_on_every_pair_agrees_with_the_oracle(void **state) {
+    const uint64_t count = setting("COLLIDE_CASES", 2 * (uint64_t)CASES_PER_ROUND);
+    const uint64_t faults = run_cases(*state, setting("COLLIDE_SEED", 0), count);
+    EXPECT(faults == 0, "%" PRIu64 " of %" PRIu64 " cases are wrong", faults, count);
+}
+
+/* These are too rare for a quick run to meet. Changing how cases are drawn voids the seeds. */
+static void test_rare_cases_that_once_went_wrong(void **state) {
+    static const struct {
+        const char *name;
+        uint64_t seed;
+    } cases[] = {
+        {"closest points that drift across a wide gap", 183799},
+        {"a walk that stops on a hull's sliver", 101390},
+        {"a touch taken for a gap", 1396304},
+        {"a touch taken for a gap, with a warm cache", 1810217},
+        {"the point of a bare touch", 166915},
+        {"a speck on a huge cylinder's axis", 806043},
+        {"a hull's sliver that tilts a ray's normal", 2408979},
+        {"a huge spin that overshoots", 108259},
+        {"a cast's point left behind by going back in time", 113034},
+        {"a way out by a solid's inner side", 384664},
+        {"a way out that a seam tilts", 208521},
+        {"a way out whose point is left behind", 2055403},
+        {"a touch in a solid's crevice", 2093390},
+        {"a bare gap at a solid's corner", 5028784},
+        {"a separation along a wall", 169150},
+        {"a centre in a triangle's plane", 1499627},
+    };
+    for (size_t i = 0; i < ARRAY_COUNT(cases); i++) {
+        EXPECT(run_cases(*state, cases[i].seed, 1) == 0, "%s", cases[i].name);
+    }
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        SHOP_TEST(test_every_query_on_every_pair_agrees_with_the_oracle),
+        SHOP_TEST(test_rare_cases_that_once_went_wrong),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
