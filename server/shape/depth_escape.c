@@ -205,6 +205,44 @@ static double guess_from_crossings(const findings *found, const piece_pair *cros
     return least;
 }
 
+/* A plane's point was found with b moved the whole way out, which is also along that plane. This
+ * finds the one for b moved only out of the plane; false if the surfaces end before that. */
+static bool place_on_plane(const findings *found, const proximity *way, contact *plane) {
+    part_pair lifted = *found->pair;
+    const proximity *near = &plane->near;
+    lifted.b_in_a.position =
+        dvec3_step(lifted.b_in_a.position, near->normal, SEAM_TOLERANCE - near->distance);
+    const contact own = depth_of_pieces(&(findings){.pair = &lifted, .work = found->work},
+                                        (piece_pair){plane->piece_a, plane->piece_b});
+    if (fabs(own.near.distance) <= 2 * SEAM_TOLERANCE) {
+        plane->near.point = own.near.point;
+        return true;
+    }
+    const dvec3 on_b = dvec3_step(near->point, way->normal, way->distance);
+    const dvec3 foot = dvec3_step(on_b, near->normal, -near->distance);
+    const surroundings there = seam_survey(lifted.a, foot, near->normal);
+    plane->near.point = foot;
+    plane->piece_a = there.facing;
+    return there.on_surface;
+}
+
+/* Drops the planes that have no such point. If that is the deepest, the whole way stands in. */
+static void place_on_planes(const findings *found, escape_route *route) {
+    double deepest[2] = {INFINITY, INFINITY};
+    int kept = 0;
+    for (int i = 0; i < route->plane_count; i++) {
+        contact plane = route->planes[i];
+        const bool placed = place_on_plane(found, &route->way.near, &plane);
+        deepest[placed] = real_min(deepest[placed], plane.near.distance);
+        route->planes[kept] = plane;
+        kept += placed;
+    }
+    route->plane_count = kept;
+    if (deepest[false] < deepest[true]) {
+        route->planes[route->plane_count++] = route->way;
+    }
+}
+
 void depth_escape(findings *found, const region_scope *scope, const piece_pair *crossing,
                   size_t count) {
     const part_pair *pair = found->pair;
@@ -230,8 +268,11 @@ void depth_escape(findings *found, const region_scope *scope, const piece_pair *
             depth_of_pieces(found, count > 0 ? crossing[0] : (piece_pair){0, 0});
         route.plane_count = 1;
     }
+    if (route.plane_count > 1) {
+        place_on_planes(found, &route);
+    }
     /* The sides of a valley are regions of their own, as they are when found face by face. */
-    for (int i = 0; scope->has_plane && route.plane_count > 1 && i < route.plane_count; i++) {
+    for (int i = 0; scope->has_plane && i < route.plane_count; i++) {
         if (i == 0 || route.planes[i].near.distance < route.way.near.distance) {
             route.way = route.planes[i];
         }
