@@ -8,7 +8,7 @@
 #define COS_30_DEGREES 0.8660254
 
 /* A first touch is never further past its target than this. */
-#define OVERSHOOT 1e-3
+#define OVERSHOOT 1e-4
 
 enum { MAX_FLIGHT_CHECKS = 8 };
 
