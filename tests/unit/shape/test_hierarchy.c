@@ -215,6 +215,25 @@ static void test_sweeps_of_meshes_miss_no_pieces_on_the_way(void **state) {
     assert_true(visited > 3000);
 }
 
+/* The rod's tip swings out beyond the box around any two of its poses. */
+static void test_a_sweep_finds_what_only_an_arc_reaches(void **state) {
+    static const uint32_t indices[] = {0, 1, 2};
+    static const float corners[] = {-0.01f, 0, -0.01f, 0.01f, 0, -0.01f, 0, 0, 0.01f};
+    const shape *speck =
+        shop_build(*state, (shape_spec){SHAPE_MESH, .mesh = {corners, 3, indices, 1}});
+    const shape *rod = shop_build(*state, spec_sized(SHAPE_BOX, dvec3_of(0.01, 2, 0.01)));
+    for (unsigned seed = 0; seed < 100; seed++) {
+        random_source rng = {seed};
+        const dvec3 spin = dvec3_of(0, 0, random_between(&rng, 0.3, 3));
+        const dquat back = dquat_from_spin(dvec3_scale(spin, random_between(&rng, -1, 0)));
+        const path route = {.start = {dvec3_of(0, 1.999, 0), back}, .spin = spin};
+        const motion move = motion_between(&(path){.start.rotation = DQUAT_IDENTITY}, &route);
+        visit_log log = {.moving = {.reach = 1e-6, .until = 1, .visit = log_moving}};
+        search_pieces_along(&(part_pair){.a = speck->parts, .b = rod->parts}, &move, &log.moving);
+        EXPECT(log.visited[0][0], "seed %u", seed);
+    }
+}
+
 static void test_a_ray_finds_the_nearest_triangle(void **state) {
     for (unsigned seed = 0; seed < 100; seed++) {
         random_source rng = {seed};
@@ -246,6 +265,7 @@ int main(void) {
         cmocka_unit_test(test_searches_of_boxes_miss_nothing),
         SHOP_TEST(test_searches_of_meshes_miss_no_near_pieces),
         SHOP_TEST(test_sweeps_of_meshes_miss_no_pieces_on_the_way),
+        SHOP_TEST(test_a_sweep_finds_what_only_an_arc_reaches),
         SHOP_TEST(test_a_ray_finds_the_nearest_triangle),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
