@@ -5,6 +5,8 @@
 
 enum {
     BINS = 16,
+    /* A run of many items is judged by a sample of this many. */
+    SAMPLE = 512,
     /* Below this, nodes are split evenly, which ends within BVH_MAX_DEPTH whatever the input. */
     HEURISTIC_DEPTH = 24,
 };
@@ -15,7 +17,7 @@ typedef struct {
 
 typedef struct {
     uint32_t first, count;
-    quad_box box;
+    quad_box box; /* Only a guide: it may be that of a sample. */
 } run;
 
 typedef struct {
@@ -61,10 +63,10 @@ static run run_of(const builder *b, uint32_t first, uint32_t count) {
     return made;
 }
 
-static binning binning_of(const builder *b, const run *whole) {
+static binning binning_of(const bvh_item *items, uint32_t count) {
     quad_box centres = QUAD_BOX_EMPTY;
-    for (uint32_t i = whole->first; i < whole->first + whole->count; i++) {
-        const quad_box box = item_box(&b->items[i]);
+    for (uint32_t i = 0; i < count; i++) {
+        const quad_box box = item_box(&items[i]);
         centres = joined(centres, (quad_box){box.min + box.max, box.min + box.max});
     }
     return (binning){centres.min, (BINS * 0.999f) / (centres.max - centres.min + 1e-20f)};
@@ -73,69 +75,114 @@ static binning binning_of(const builder *b, const run *whole) {
 typedef struct {
     float cost;
     int axis, bin;
-    run sides[2];
+    quad_box boxes[2];
 } split;
 
 /* A leaf costs the same however full it is, so items count in whole leaves. */
-static float cost_of(const builder *b, const run *side) {
-    const uint32_t leaves = (side->count + b->leaf_size - 1) / b->leaf_size;
+ALWAYS_INLINE float cost_of(const run *side, float leaves_per_item) {
+    const int leaves = (int)((float)(int)side->count * leaves_per_item + 0.999f);
     return (area(side->box) + 1e-30f) * (float)leaves;
 }
 
-static void weigh_splits(const builder *b, const run bins[BINS], int axis, split *best) {
+/* `used` has a bit for each bin that holds something. */
+static void weigh_splits(const run bins[BINS], uint32_t used, float leaves_per_item, int axis,
+                         split *best) {
+    int order[BINS];
+    int count = 0;
+    for (; used != 0; used &= used - 1) {
+        order[count++] = __builtin_ctz(used);
+    }
     run above[BINS];
     run side = {.box = QUAD_BOX_EMPTY};
-    for (int bin = BINS - 1; bin > 0; bin--) {
-        side = (run){0, side.count + bins[bin].count, joined(side.box, bins[bin].box)};
-        above[bin] = side;
+    for (int i = count - 1; i > 0; i--) {
+        side = (run){0, side.count + bins[order[i]].count, joined(side.box, bins[order[i]].box)};
+        above[i] = side;
     }
     side = (run){.box = QUAD_BOX_EMPTY};
-    for (int bin = 1; bin < BINS && above[bin].count > 0; bin++) {
-        if (bins[bin - 1].count == 0) {
-            continue;
-        }
-        side = (run){0, side.count + bins[bin - 1].count, joined(side.box, bins[bin - 1].box)};
-        const float cost = cost_of(b, &side) + cost_of(b, &above[bin]);
+    for (int i = 1; i < count; i++) {
+        const run *below = &bins[order[i - 1]];
+        side = (run){0, side.count + below->count, joined(side.box, below->box)};
+        const float cost = cost_of(&side, leaves_per_item) + cost_of(&above[i], leaves_per_item);
         if (cost < best->cost) {
-            *best = (split){cost, axis, bin, {side, above[bin]}};
+            *best = (split){cost, axis, order[i], {side.box, above[i].box}};
         }
     }
 }
 
-/* False if all the centres coincide. */
-static bool split_by_area(builder *b, run whole, run *low, run *high) {
-    const binning bins = binning_of(b, &whole);
-    bvh_item *items = b->items + whole.first;
+/* Its bin is 0 if all the centres coincide. */
+static split best_split(const bvh_item *items, uint32_t count, const binning *bins,
+                        float leaves_per_item) {
     run binned[3][BINS];
-    for (int i = 0; i < 3 * BINS; i++) {
-        binned[i / BINS][i % BINS] = (run){.box = QUAD_BOX_EMPTY};
+    for (int axis = 0; axis < 3; axis++) {
+        for (int bin = 0; bin < BINS; bin++) {
+            binned[axis][bin].count = 0;
+            binned[axis][bin].box = QUAD_BOX_EMPTY;
+        }
     }
-    for (uint32_t i = 0; i < whole.count; i++) {
+    for (uint32_t i = 0; i < count; i++) {
         const quad_box box = item_box(&items[i]);
-        const i32x4 bin = bins_of(&bins, box);
+        const i32x4 bin = bins_of(bins, box);
 #pragma GCC unroll 3
         for (int axis = 0; axis < 3; axis++) {
-            binned[axis][bin[axis]].count++;
-            binned[axis][bin[axis]].box = joined(binned[axis][bin[axis]].box, box);
+            run *into = &binned[axis][bin[axis]];
+            into->count++;
+            into->box = joined(into->box, box);
         }
     }
     split best = {.cost = INFINITY};
     for (int axis = 0; axis < 3; axis++) {
-        weigh_splits(b, binned[axis], axis, &best);
+        uint32_t used = 0;
+#pragma GCC unroll 16
+        for (int bin = 0; bin < BINS; bin++) {
+            used |= (uint32_t)(binned[axis][bin].count > 0) << bin;
+        }
+        weigh_splits(binned[axis], used, leaves_per_item, axis, &best);
     }
+    return best;
+}
+
+/* One from each equal stretch, at uneven places so as not to fall in step with a grid's rows. */
+static void take_sample(const bvh_item *items, uint32_t count, bvh_item sample[SAMPLE]) {
+    for (uint64_t i = 0; i < SAMPLE; i++) {
+        const uint64_t place = i << 16 | (i * 40503 & 0xffff);
+        sample[i] = items[place * count / ((uint64_t)SAMPLE << 16)];
+    }
+}
+
+/* Moves the items that are below the split to the front, and returns how many. */
+static uint32_t partition(bvh_item *items, uint32_t count, const binning *bins, const split *at) {
+    const int axis = at->axis;
+    const float start = bins->start[axis];
+    const float scale = bins->scale[axis];
+    const float bin = (float)at->bin;
+    bvh_item *below = items;
+    for (bvh_item *item = items; item < items + count; item++) {
+        const bool is_below = (item->min.raw[axis] + item->max.raw[axis] - start) * scale < bin;
+        SWAP(*item, *below);
+        below += is_below;
+    }
+    return (uint32_t)(below - items);
+}
+
+/* False if it finds no centres that differ. */
+static bool split_by_area(builder *b, run whole, run *low, run *high) {
+    bvh_item *items = b->items + whole.first;
+    bvh_item sample[SAMPLE];
+    const bool sampled = whole.count > SAMPLE;
+    if (sampled) {
+        take_sample(items, whole.count, sample);
+    }
+    const bvh_item *judged = sampled ? sample : items;
+    const uint32_t count = sampled ? SAMPLE : whole.count;
+    const binning bins = binning_of(judged, count);
+    const split best =
+        best_split(judged, count, &bins, (float)whole.count / (float)(count * b->leaf_size));
     if (best.bin == 0) {
         return false;
     }
-    for (uint32_t i = 0, below = 0; i < whole.count; i++) {
-        const bvh_item item = items[i];
-        items[i] = items[below];
-        items[below] = item;
-        below += bins_of(&bins, item_box(&item))[best.axis] < best.bin;
-    }
-    *low = best.sides[0];
-    *high = best.sides[1];
-    low->first = whole.first;
-    high->first = whole.first + low->count;
+    const uint32_t below = partition(items, whole.count, &bins, &best);
+    *low = (run){whole.first, below, best.boxes[0]};
+    *high = (run){whole.first + below, whole.count - below, best.boxes[1]};
     return true;
 }
 
@@ -163,25 +210,30 @@ static uint32_t divide(builder *b, run runs[BVH_WIDTH], bool evenly) {
     return count;
 }
 
-static bool build_node(builder *b, run whole, int depth) {
+/* Makes the run's box exact. */
+static bool build_node(builder *b, run *whole, int depth) {
     if (!LIST_RESERVE(b->account, &b->nodes, 1)) {
         return false;
     }
     const size_t index = b->nodes.count++;
-    run runs[BVH_WIDTH] = {whole};
+    run runs[BVH_WIDTH] = {*whole};
     bvh_node node;
     bvh_clear_node(&node);
     node.count = divide(b, runs, depth >= HEURISTIC_DEPTH);
+    whole->box = QUAD_BOX_EMPTY;
     for (uint32_t lane = 0; lane < node.count; lane++) {
-        const run *r = &runs[lane];
+        run *r = &runs[lane];
+        const bool leaf = r->count <= b->leaf_size;
+        node.children[lane] = leaf ? bvh_leaf(r->first, r->count) : (bvh_ref)b->nodes.count;
+        if (leaf) {
+            *r = run_of(b, r->first, r->count);
+        } else if (!build_node(b, r, depth + 1)) {
+            return false;
+        }
         const aabb box = {{{r->box.min[0], r->box.min[1], r->box.min[2]}},
                           {{r->box.max[0], r->box.max[1], r->box.max[2]}}};
         bvh_set_child_box(&node, lane, &box);
-        const bool leaf = r->count <= b->leaf_size;
-        node.children[lane] = leaf ? bvh_leaf(r->first, r->count) : (bvh_ref)b->nodes.count;
-        if (!leaf && !build_node(b, *r, depth + 1)) {
-            return false;
-        }
+        whole->box = joined(whole->box, r->box);
     }
     b->nodes.items[index] = node;
     return true;
@@ -190,7 +242,7 @@ static bool build_node(builder *b, run whole, int depth) {
 bvh_node *bvh_build(bvh_item *items, uint32_t count, uint32_t leaf_size, budget *account) {
     builder b = {.items = items, .leaf_size = leaf_size, .account = account};
     bvh_node *nodes = NULL;
-    if (build_node(&b, run_of(&b, 0, count), 0)) {
+    if (build_node(&b, &(run){.count = count}, 0)) {
         nodes = BUDGET_ARRAY(account, bvh_node, b.nodes.count);
     }
     if (nodes != NULL) {
