@@ -1,11 +1,8 @@
 /* Any axis bounds the times at which two things can touch, so only the last step with each axis has
- * to mind rounding. The axes are the triangle's normal, and then the way from its nearest edge to
- * the core at the earliest time that is left, which closes in on the touch as Newton's method does.
- */
+ * to mind rounding. After the boxes and the triangle's normal comes the way from its nearest edge
+ * to the core at the earliest time that is left, which is a step of Newton's method. */
 #include "shape/leaf_glide.h"
 #include "shape/leaf_wide.h"
-
-enum { REFINEMENTS = 2 };
 
 /* A leaf as the mover sees it. */
 typedef struct {
@@ -93,7 +90,7 @@ ALWAYS_INLINE uint32_t lanes_left(const glide_leaf *leaf) {
     return wide_mask_le(leaf->when.low, leaf->when.high) & leaf_lanes(leaf->at.leaf);
 }
 
-/* Each pass lists the leaves that are left for the next, so none of them has a branch to guess. */
+/* Each pass lists the leaves that are left for the next, so neither has a branch to guess. */
 ALWAYS_INLINE size_t approached(const mesh_flock *search, const flock_visits *visits,
                                 const leaf_glider *movers, leaf_approach *approaches,
                                 bool has_arm) {
@@ -113,23 +110,16 @@ ALWAYS_INLINE size_t approached(const mesh_flock *search, const flock_visits *vi
         left[count] = i;
         count += lanes_left(leaf) != 0;
     }
-    for (int pass = 0; pass < REFINEMENTS; pass++) {
-        size_t kept = 0;
-        for (size_t i = 0; i < count; i++) {
-            glide_leaf *leaf = &leaves[left[i]];
-            narrow_on_nearest_edge(leaf, &movers[leaf->at.member], has_arm);
-            left[kept] = left[i];
-            kept += lanes_left(leaf) != 0;
-        }
-        count = kept;
-    }
+    size_t kept = 0;
     for (size_t i = 0; i < count; i++) {
-        const glide_leaf *leaf = &leaves[left[i]];
-        approaches[i].at = leaf->at;
-        approaches[i].lanes = lanes_left(leaf);
-        wide_store(approaches[i].times, leaf->when.low);
+        glide_leaf *leaf = &leaves[left[i]];
+        narrow_on_nearest_edge(leaf, &movers[leaf->at.member], has_arm);
+        approaches[kept].at = leaf->at;
+        approaches[kept].lanes = lanes_left(leaf);
+        wide_store(approaches[kept].times, leaf->when.low);
+        kept += approaches[kept].lanes != 0;
     }
-    return count;
+    return kept;
 }
 
 size_t WIDE_NAME(leaves_approached)(const mesh_flock *search, const flock_visits *leaves,
