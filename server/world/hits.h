@@ -5,10 +5,10 @@
 
 typedef struct {
     uint64_t body;
-    uint32_t row;
     double distance;
     dvec3 point;
     vec3s normal;
+    uint32_t row;
     site where;
 } hit;
 
