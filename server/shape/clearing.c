@@ -3,9 +3,10 @@
 #include "base/macros.h"
 #include "geometry/advance.h"
 #include "geometry/nearest.h"
+#include "shape/seam.h"
 
 /* A larger ball lasts longer, but takes more walls and more finding. */
-#define TICKS_AHEAD 6.0
+#define TICKS_AHEAD 4.0
 #define ROOM_IN_EXTENTS 0.15
 #define MOST_ROOM_IN_EXTENTS 1.5
 
@@ -164,28 +165,24 @@ static double face_wall(const visit *v, uint32_t triangle, const dvec3 corners[3
 }
 
 /* A plane for a triangle to be behind: its own if that serves, as it will cover its neighbours too;
- * else the one through their closest points. False if they touch, but not face on. */
-static bool choose_wall(const visit *v, uint32_t triangle, const dvec3 corners[3], double distance,
+ * else the one through their closest points. */
+static void choose_wall(const visit *v, uint32_t triangle, const dvec3 corners[3], double distance,
                         clearing_wall *wall) {
     dvec3 lowest;
     const double gap = face_wall(v, triangle, corners, wall, &lowest);
     if (gap > v->reach + real_max(distance, 0) / 2 ||
         (distance <= v->reach && rests_on(v, wall, lowest))) {
-        return true;
+        return;
     }
     const convex piece = convex_triangle(corners);
     proximity near;
     bool cores_meet = false;
     convex_gap(&piece, body_of(v), &v->at, INFINITY, &(feature_cache){0}, v->work, &near,
                &cores_meet);
-    if (cores_meet || near.distance <= v->reach) {
-        return false;
-    }
-    if (near.distance > gap + CLEARING_TOLERANCE) {
+    if (!cores_meet && near.distance > gap + CLEARING_TOLERANCE) {
         set_plane(wall, near.normal, corners);
         wall->is_face = false;
     }
-    return true;
 }
 
 /* Puts the triangle behind a new wall, or outside the ball. False if neither can be done. */
@@ -200,9 +197,7 @@ static bool cover(const visit *v, uint32_t triangle) {
         space->radius = (float)real_min(space->radius, from_centre * (1 - 1e-6));
         return distance > v->reach;
     }
-    if (!choose_wall(v, triangle, corners, distance, &space->walls[space->wall_count])) {
-        return false;
-    }
+    choose_wall(v, triangle, corners, distance, &space->walls[space->wall_count]);
     space->wall_count++;
     return true;
 }
@@ -302,8 +297,12 @@ static bool renew(visit *v, const pose *b_in_a, dvec3 drift, bool has_face, uint
     v->at.position = dvec3_sub(b_in_a->position, dvec3_from_floats(space->centre.raw));
     space->radius = (float)(dvec3_norm(v->at.position) + speed + v->reach +
                             (1 + ROOM_IN_EXTENTS) * v->b->extent);
-    /* Only the first wall can be the same as before. */
-    space->was_resting &= has_face && space->wall_count > 0 && space->walls[0].triangle == face;
+    /* Only the face that starts the new walls can be one of the old. */
+    bool rested = false;
+    for (int i = 0; has_face && i < space->wall_count; i++) {
+        rested |= space->walls[i].triangle == face && (space->was_resting >> i & 1) != 0;
+    }
+    space->was_resting = rested;
     if (ticks < 1 || space->radius > MAX_RADIUS || !survey(v, has_face, face)) {
         space->radius = 0;
     }
@@ -336,7 +335,12 @@ bool clearing_contact(clearing *space, const shape *a, const shape *b, const pos
         space->last_pause = found == VERDICT_UNKNOWN ? longer & MAX_PAUSE : 0;
     }
     if (found == VERDICT_UNKNOWN) {
-        return shape_contact(a, b, b_in_a, reach, cache, work, deepest, regions);
+        const bool near = shape_contact(a, b, b_in_a, reach, cache, work, deepest, regions);
+        /* No wall stands for an edge, so there is no use in trying while one is nearest. */
+        const bool on_edge =
+            near && !seam_is_face_normal(a->parts, deepest->piece_a, deepest->near.normal);
+        space->pause = on_edge && space->pause == 0 ? 1 : space->pause;
+        return near;
     }
     cache->tracking = found == VERDICT_WITHIN;
     cache->piece_a = found == VERDICT_WITHIN ? deepest->piece_a : 0;

@@ -7,7 +7,7 @@
 #pragma once
 #include "shape/contact.h"
 
-enum { CLEARING_WALLS = 5 };
+enum { CLEARING_WALLS = 8 };
 
 typedef struct {
     vec3s normal; /* Toward the body. */

@@ -81,8 +81,8 @@ static status check_character(const character_spec *spec, error *err) {
     return check_size("character.skin", spec->skin, err);
 }
 
-static status check_body(const world *space, const body_spec *spec, uint32_t index, placement *at,
-                         error *err) {
+static status check_body(const world *space, const body_spec *spec, uint32_t index,
+                         const table *refused_ids, placement *at, error *err) {
     if (spec->fault != NULL) {
         *err = *spec->fault;
         return err->code;
@@ -90,10 +90,11 @@ static status check_body(const world *space, const body_spec *spec, uint32_t ind
     if (spec->id == 0) {
         return error_set(err, STATUS_INVALID_ARGUMENT, "id is 0, but must be 1 or more");
     }
-    if (index != TABLE_MISSING &&
-        space->mentions.items[index] == mention_stamp(space, MENTION_PUT)) {
+    if ((index != TABLE_MISSING &&
+         space->mentions.items[index] == mention_stamp(space, MENTION_PUT)) ||
+        table_get(refused_ids, spec->id) != TABLE_MISSING) {
         return error_set(err, STATUS_INVALID_ARGUMENT,
-                         "id is %" PRIu64 ", but that body was put already in this tick", spec->id);
+                         "id is %" PRIu64 ", but an earlier row names that body", spec->id);
     }
     if (index == TABLE_MISSING && space->body_of_id.count >= space->limits.bodies) {
         return error_set(err, STATUS_LIMIT_EXCEEDED,
@@ -172,12 +173,19 @@ static void put_body(world *space, const body_spec *spec, uint32_t index, const 
 }
 
 void bodies_put(world *space, const body_spec *specs, size_t count, rejections *refused) {
+    table refused_ids = {0};
     for (size_t row = 0; row < count; row++) {
         const uint32_t index = table_get(&space->body_of_id, specs[row].id);
         placement at;
         error err;
-        if (check_body(space, &specs[row], index, &at, &err) != STATUS_OK) {
+        if (check_body(space, &specs[row], index, &refused_ids, &at, &err) != STATUS_OK) {
             rejections_add(refused, "put", row, &err);
+            if (refused_ids.slots == NULL &&
+                !table_reserve_in(&refused_ids, refused->out, count - row)) {
+                refused->out_of_memory = true;
+            } else if (specs[row].id != 0) {
+                table_put(&refused_ids, specs[row].id, 0);
+            }
         } else {
             put_body(space, &specs[row],
                      index == TABLE_MISSING ? add_body(space, specs[row].id) : index, &at);

@@ -151,16 +151,17 @@ static void explain(const world *space, const transform_columns *columns, size_t
     }
 }
 
-static void check_teleports(const world *space, const transform_columns *columns,
-                            rejections *refused) {
+static void check_teleports(world *space, const transform_columns *columns, rejections *refused) {
     for (size_t i = 0; i < columns->teleport_count; i++) {
         uint32_t index = 0;
         error err;
         if (bodies_find(space, "teleports", columns->teleports[i], &index, &err) != STATUS_OK) {
             rejections_add(refused, "teleports", i, &err);
-        } else if (space->mentions.items[index] != mention_stamp(space, MENTION_TRANSFORM)) {
+        } else if (space->mentions.items[index] == mention_stamp(space, MENTION_TRANSFORM)) {
+            space->mentions.items[index] = 0;
+        } else {
             error_format(&err, STATUS_INVALID_ARGUMENT,
-                         "teleports is %" PRIu64 ", but must be one of the ids",
+                         "teleports is %" PRIu64 ", but must be one of the ids, named once",
                          columns->teleports[i]);
             rejections_add(refused, "teleports", i, &err);
         }

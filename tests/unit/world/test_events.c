@@ -250,6 +250,28 @@ static void test_a_room_that_turns_meets_a_ball_at_rest(void **state) {
     rig_close(&r);
 }
 
+static void test_a_second_mention_is_rejected_even_after_a_bad_first(void **state) {
+    (void)state;
+    rig r;
+    rig_open_with(&r, &WORLD_DEFAULT_SETTINGS, &WORLD_DEFAULT_LIMITS);
+    put_two_balls(&r, 3);
+    body_spec put[2];
+    put[0] = put[1] = body_at(7, rig_sphere(&r, 1), on_x(50), MOTION_SWEPT);
+    put[0].layer = 64;
+    const transform_columns jump = {.count = 1,
+                                    .ids = (uint64_t[]){1},
+                                    .positions = (double[]){-9, 0, 0},
+                                    .teleport_count = 2,
+                                    .teleports = (uint64_t[]){1, 1}};
+    const rejection_list refused =
+        rig_tick(&r, (tick_input){.put = put, .put_count = 2, .transforms = jump}).rejections;
+    assert_int_equal(refused.count, 3);
+    assert_string_equal(refused.items[1].field, "put");
+    assert_string_equal(refused.items[2].field, "teleports");
+    assert_int_equal(refused.items[2].row, 1);
+    rig_close(&r);
+}
+
 static void test_bad_rows_are_rejected_alone_and_in_order(void **state) {
     (void)state;
     static const struct {
@@ -349,6 +371,7 @@ int main(void) {
         cmocka_unit_test(test_a_plank_spins_through_a_ball),
         cmocka_unit_test(test_a_ball_in_a_room),
         cmocka_unit_test(test_a_room_that_turns_meets_a_ball_at_rest),
+        cmocka_unit_test(test_a_second_mention_is_rejected_even_after_a_bad_first),
         cmocka_unit_test(test_bad_rows_are_rejected_alone_and_in_order),
         cmocka_unit_test(test_a_world_that_comes_to_rest_recovers_from_overflow),
         cmocka_unit_test(test_a_body_that_has_travelled_far_can_still_creep),
