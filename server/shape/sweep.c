@@ -193,9 +193,12 @@ static bool cast_from_touching(const shape *a, const shape *b, const motion *mov
         deepest.near.distance > level - 3 * PRESSING) {
         *first = (timed_contact){search.first.time, deepest};
         rewind_hit(a, b, move, level - deepest.near.distance, work, first);
-    } else if (!every_shift_touches(a, b, move, PRESSING - level, work, first, &shift)) {
+        return first->time <= until;
+    }
+    if (!every_shift_touches(a, b, move, PRESSING - level, work, first, &shift)) {
         return false;
-    } else if (first->time > 0) {
+    }
+    if (first->time > 0) {
         rewind_hit(a, b, move, dvec3_dot(shift, first->touch.near.normal) + level, work, first);
     } else if (pressed) { /* It is wedged between surfaces, with no room to shift. */
         *first = search.first;

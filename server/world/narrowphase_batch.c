@@ -1,4 +1,6 @@
 /* Sifts a batch of pairs in passes, each reading more memory of fewer pairs than the one before. */
+#include <string.h>
+
 #include "base/macros.h"
 #include "world/narrowphase.h"
 
@@ -93,6 +95,7 @@ static void prefetch_pair(const world *space, uint32_t index) {
 void narrowphase_run(const world *space, const uint32_t *indices, size_t count, tick_lane *lane) {
     batch close;
     batch sorted;
+    memset(close.indices, 0, count * sizeof *indices); /* For static analysis, which loses count. */
     keep_awake(space, indices, count, &lane->rows, &close);
     if (!LIST_RESERVE_IN(&lane->memory, &lane->retired, close.count)) {
         lane->work.out_of_memory = true;
