@@ -244,6 +244,7 @@ static void make_dented_solid(maker *m) {
 
 static void make_heightfield(maker *m) {
     float heights[12];
+    m->size = dvec3_max(m->size, dvec3_splat(0x1p-19)); /* A finer spacing is refused. */
     const uint32_t columns = 3 + random_below(m->rng, 2);
     const uint32_t rows = 2 + random_below(m->rng, 2);
     const uint32_t cells = (columns - 1) * (rows - 1);
