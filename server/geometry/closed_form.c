@@ -11,7 +11,8 @@ static proximity between_points(dvec3 on_a, dvec3 on_b, double noise, const dvec
     }
     const dvec3 across = dvec3_cross(fallback[0], fallback[1]);
     const dvec3 longer = fallback[dvec3_norm2(fallback[1]) > dvec3_norm2(fallback[0])];
-    const bool parallel = dvec3_norm(across) <= 1e-8 * dvec3_norm2(longer);
+    const bool parallel =
+        dvec3_norm(across) <= 1e-8 * dvec3_norm(fallback[0]) * dvec3_norm(fallback[1]);
     return (proximity){0, parallel ? dvec3_perpendicular(longer) : dvec3_unit(across), on_a};
 }
 
@@ -24,8 +25,20 @@ static proximity between_segments(const core_pair *pair) {
     double on_a = 0;
     double on_b = 0;
     nearest_between_segments(a, b, &on_a, &on_b);
-    return between_points(dvec3_step(a[0], ways[0], on_a), dvec3_step(b[0], ways[1], on_b),
-                          pair->noise, ways);
+    proximity near = between_points(dvec3_step(a[0], ways[0], on_a),
+                                    dvec3_step(b[0], ways[1], on_b), pair->noise, ways);
+    /* So small a gap is mostly rounding, but it must be at right angles to a segment's middle. */
+    const double fractions[2] = {on_a, on_b};
+    const int longer = dvec3_norm2(ways[1]) > dvec3_norm2(ways[0]);
+    for (int i = 0; i < 2 && near.distance < 1e5 * pair->noise; i++) {
+        const int side = i == 0 ? !longer : longer;
+        const dvec3 along = dvec3_unit(ways[side]);
+        if (fractions[side] > 0 && fractions[side] < 1) {
+            near.normal = dvec3_unit_or(
+                dvec3_step(near.normal, along, -dvec3_dot(near.normal, along)), near.normal);
+        }
+    }
+    return near;
 }
 
 static proximity box_to_point(dvec3 half, dvec3 point, double noise) {

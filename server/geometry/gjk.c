@@ -116,7 +116,14 @@ core_verdict gjk_closest(core_pair *pair, dvec3 axis, double reach, simplex *las
                                                 : reduce_tetrahedron(&grown);
         const double length = dvec3_norm(closer);
         if (length > upper + 1e-4 * pair->noise || (grown.count == 4 && 2 * lower > upper)) {
-            break; /* Rounding has taken over. */
+            /* Rounding has taken over. If that is only because the simplex is a sliver, its
+             * nearest point alone makes a sound one to go on from. */
+            if (last->count == 1 || upper - lower <= 1e2 * pair->noise) {
+                break;
+            }
+            last->points[0] = (core_point){nearest, point_on_a(last)};
+            last->count = 1;
+            continue;
         }
         *last = grown;
         nearest = closer;

@@ -84,7 +84,10 @@ static bool resolve_region(findings *found, crossing_search *all, const region_s
 
 static bool is_explained(const findings *found, uint32_t triangle) {
     for (int i = 0; i < found->regions.count; i++) {
-        if (seam_is_behind(found->pair, triangle, 0, &found->regions.items[i])) {
+        /* A way out between two surfaces does not start at b's lowest point, so that is sought. */
+        contact known = found->regions.items[i];
+        known.part_b = NULL;
+        if (seam_is_behind(found->pair, triangle, 0, &known)) {
             return true;
         }
     }
@@ -123,5 +126,8 @@ void depth_resolve_convex(findings *found) {
         }
         searched[searched_count] = scope_around(pair, pieces.a);
         searched_count += resolve_region(found, &all, &searched[searched_count]);
+        if (own.near.distance < found->deepest.near.distance - SEAM_TOLERANCE) {
+            findings_add(found, &own); /* It spans a valley, and is deeper than in either side. */
+        }
     }
 }

@@ -4,7 +4,7 @@
 #include "shape/depth.h"
 #include "shape/seam.h"
 
-enum { SAMPLED_CROSSINGS = 12, MAX_WHOLE_HULL = 4096 };
+enum { SAMPLED_CROSSINGS = 12, FEW_CROSSINGS = 64, MAX_WHOLE_HULL = 4096 };
 
 /* A triangle that turns up from a plane by more than this is another region: a wall, say. */
 #define COS_CREASE 0.8
@@ -246,7 +246,7 @@ static void place_on_planes(const findings *found, escape_route *route) {
 void depth_escape(findings *found, const region_scope *scope, const piece_pair *crossing,
                   size_t count) {
     const part_pair *pair = found->pair;
-    escape_guesses guesses = {.count = 0};
+    escape_guesses guesses = {.looks_around = !scope->has_plane};
     proximity hulls;
     guess_from_whole_hulls(found, &guesses);
     if (count > 0 && depth_of_hulls(found, crossing, count, &hulls)) {
@@ -257,6 +257,11 @@ void depth_escape(findings *found, const region_scope *scope, const piece_pair *
         guess_from_within(pair, &guesses);
     }
     const double least = guess_from_crossings(found, crossing, count, &guesses);
+    /* Inside a solid there can be many ways out, nearly as short as each other. Where there are few
+     * triangles, following every guess is cheap, and makes the choice among them steady. */
+    if (pair->a->mesh->solid && count <= FEW_CROSSINGS) {
+        guesses.trusted = guesses.count;
+    }
     const double most = 2 * (dvec3_norm(pair->a->core.half) + dvec3_norm(pair->b->core.half) +
                              pair->b->piece.radius);
     scoped_mesh self = {

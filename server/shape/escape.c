@@ -6,7 +6,7 @@
 #define FIRST_SKIN ((MAX_HITS + 2) * SKIN_STEP)
 #define GROWTH 1.5
 
-enum { MAX_HITS = 62 };
+enum { MAX_HITS = 62, RINGS = 6, PER_RING = 10, MAX_GAINS = 4 };
 
 void escape_guess(escape_guesses *guesses, dvec3 direction) {
     for (int i = 0; i < guesses->count; i++) {
@@ -140,6 +140,33 @@ static bool leads_to(const escape_route *route, dvec3 offset) {
     return route->plane_count > 0;
 }
 
+/* A direction in one of the rings around `axis`. */
+static dvec3 direction_near(dvec3 axis, int index) {
+    static const double slopes[RINGS] = {0.03, 0.07, 0.15, 0.3, 0.55, 1};
+    const int ring = index / PER_RING;
+    const dvec3 turn = dvec3_scale(axis, (index + 0.5 * ring) * (2 * PI / PER_RING));
+    return dvec3_unit(dvec3_step(
+        axis, dquat_rotate(dquat_from_spin(turn), dvec3_perpendicular(axis)), slopes[ring]));
+}
+
+/* A faceted surface has a shortest way out at nearly every facet, and which one a slide ends at can
+ * turn on a tie. Any clear offset of the same length leads to a shorter one. */
+static void look_around(obstacle *from, escape_route *best) {
+    for (int i = 0, gains = 0; i < RINGS * PER_RING && gains < MAX_GAINS; i++) {
+        const double length = -best->way.near.distance;
+        const dvec3 offset =
+            dvec3_scale(direction_near(best->way.near.normal, i), length + FIRST_SKIN);
+        escape_route route;
+        if (length > FIRST_SKIN && !from->blocks(from, offset, FIRST_SKIN) &&
+            slide(from, offset, &route) &&
+            route.way.near.distance > best->way.near.distance + SKIN_STEP) {
+            *best = route;
+            gains++;
+            i = -1;
+        }
+    }
+}
+
 bool escape_find(obstacle *from, const escape_guesses *guesses, double least, double most,
                  escape_route *best) {
     bool spent[MAX_GUESSES] = {false};
@@ -169,6 +196,9 @@ bool escape_find(obstacle *from, const escape_guesses *guesses, double least, do
                 *best = *route;
             }
         }
+    }
+    if (route_count > 0 && guesses->looks_around) {
+        look_around(from, best);
     }
     return route_count > 0;
 }

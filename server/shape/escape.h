@@ -17,7 +17,8 @@ enum { MAX_GUESSES = 40 };
 typedef struct {
     dvec3 directions[MAX_GUESSES];
     int count;
-    int trusted; /* That many of the first are followed even where others have led. */
+    int trusted;       /* That many of the first are followed even where others have led. */
+    bool looks_around; /* Whether to try directions near the best way for a shorter one. */
 } escape_guesses;
 
 /* Ignores a unit direction that is much like one it has, or one too many. */

@@ -174,6 +174,33 @@ static bool every_shift_touches(const shape *a, const shape *b, const motion *mo
     return true;
 }
 
+/* A hit that was found with b shifted, or a moment later, gets a point between its two pieces. */
+static void anchor(const motion *move, workspace *work, timed_contact *hit) {
+    contact *touch = &hit->touch;
+    const pose then = motion_pose(move, hit->time);
+    const pose of_b = pose_compose(&then, &touch->part_b->at);
+    const pose b_in_a = pose_relative(&touch->part_a->at, &of_b);
+    piece_storage storage[2];
+    proximity own;
+    convex_proximity(part_piece(touch->part_a, touch->piece_a, &storage[0]),
+                     part_piece(touch->part_b, touch->piece_b, &storage[1]), &b_in_a, INFINITY,
+                     &(feature_cache){0}, work, &own);
+    own = proximity_moved(&own, &touch->part_a->at);
+    touch->near.distance = own.distance * dvec3_dot(own.normal, touch->near.normal);
+    touch->near.point = dvec3_step(dvec3_step(own.point, own.normal, own.distance / 2),
+                                   touch->near.normal, -touch->near.distance / 2);
+}
+
+/* Whether b is well inside a solid at that time, which it can be without pressing on a triangle. */
+static bool passes_inside(const shape *a, const shape *b, const motion *move, double time,
+                          double level, workspace *work) {
+    const pose then = motion_pose(move, time);
+    contact deepest;
+    return (a->solid_mesh || b->solid_mesh) &&
+           shape_contact(a, b, &then, level - 2 * PRESSING, &(contact_cache){0}, work, &deepest,
+                         NULL);
+}
+
 /* Slides along what it touches, and stops where it goes deeper. Tips and sheets go through a
  * triangle with no depth at all, and for those, b is stopped only if no slight shift gets it by. */
 static bool cast_from_touching(const shape *a, const shape *b, const motion *move, double until,
@@ -190,9 +217,11 @@ static bool cast_from_touching(const shape *a, const shape *b, const motion *mov
     if (pressed &&
         shape_contact(a, b, &then, level - PRESSING / 2, &(contact_cache){0}, work, &deepest,
                       NULL) &&
-        deepest.near.distance > level - 3 * PRESSING) {
+        deepest.near.distance > level - 3 * PRESSING &&
+        !passes_inside(a, b, move, (first->time + search.first.time) / 2, level, work)) {
         *first = (timed_contact){search.first.time, deepest};
         rewind_hit(a, b, move, level - deepest.near.distance, work, first);
+        anchor(move, work, first);
         return first->time <= until;
     }
     if (!every_shift_touches(a, b, move, PRESSING - level, work, first, &shift)) {
@@ -205,6 +234,7 @@ static bool cast_from_touching(const shape *a, const shape *b, const motion *mov
     } else {
         return false;
     }
+    anchor(move, work, first);
     return first->time <= until;
 }
 

@@ -88,6 +88,15 @@ static void test_rare_cases_that_once_went_wrong(void **state) {
         {"a bare gap at a solid's corner", 5028784},
         {"a separation along a wall", 169150},
         {"a centre in a triangle's plane", 1499627},
+        {"a triangle that spans a valley", 1819132},
+        {"a triangle hidden by a way out between two surfaces", 1834315},
+        {"ways out of a dented solid that nearly tie", 2181700},
+        {"a way out that depends on which facet is met first", 7346608},
+        {"a shorter way out beside the first one found", 9551916},
+        {"the point of a cast that was shifted to get by", 6029007},
+        {"a cast through a solid's corner that presses on nothing", 9193553},
+        {"a sliver of a simplex on a huge cylinder", 7878455},
+        {"a needle that all but touches a long line", 1967553},
     };
     for (size_t i = 0; i < ARRAY_COUNT(cases); i++) {
         EXPECT(run_cases(*state, cases[i].seed, 1) == 0, "%s", cases[i].name);
