@@ -113,7 +113,8 @@ static span span_in_cone(const ray *line) {
     }
     if (isfinite(inside.enter)) {
         inside.normal = cone_side_normal(point_at(line, inside.enter));
-        if (dvec3_dot(inside.normal, d) > 0) { /* At the apex, rounding picks any side. */
+        if (dvec3_dot(inside.normal, dvec3_unit(d)) >
+            1e-6) { /* At the apex, rounding picks any side. */
             inside.normal = cone_side_normal(dvec3_negate(d));
         }
     }

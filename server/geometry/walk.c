@@ -187,6 +187,11 @@ ALWAYS_INLINE region_test test_region(walker *side, dvec3 out, double slack) {
     }
     /* Behind a face lies the inside or the far side, and no neighbour tells which. */
     const double level = dvec3_dot(out, vertices[shape->faces[index].corners[0]]);
+    if (shape->flat && side->piece->kind == CONVEX_HULL) {
+        /* It is flat only to rounding, which a small face magnifies across a large hull. */
+        return look_past_a_tie(side->piece, shape->faces[index].corners[0], out,
+                               level + 1e-5 * dvec3_largest(out));
+    }
     return shape->flat || dvec3_dot(out, side->piece->centre) < level ? REGION_HOLDS : REGION_LOST;
 }
 

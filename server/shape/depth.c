@@ -79,6 +79,29 @@ static bool way_leads_inside(const findings *found) {
            part_holds_any_of(host, found->pair->b, &moved);
 }
 
+/* In a solid, two regions are one once b reaches in between them. That cannot be ruled out if the
+ * deepest leads out past an edge, and not straight off a face. */
+static bool regions_may_join(const findings *found) {
+    const part_pair *pair = found->pair;
+    const dvec3 deepest = found->deepest.near.normal;
+    for (int i = 0; i < found->regions.count; i++) {
+        const proximity *other = &found->regions.items[i].near;
+        if (other->distance >= -SEAM_TOLERANCE || dvec3_dot(other->normal, deepest) > 0.9999) {
+            continue;
+        }
+        const dvec3 inward = dvec3_unit(dvec3_negate(dvec3_add(deepest, other->normal)));
+        uint32_t vertex = 0;
+        const dvec3 core = convex_support(
+            &pair->b->piece, dmat3_apply_transposed(&pair->b_in_a.rotation, inward), &vertex);
+        if (!seam_is_face_normal(pair->a, found->deepest.piece_a, deepest) ||
+            part_holds(pair->a, dvec3_step(pose_apply(&pair->b_in_a, core), inward,
+                                           pair->b->piece.radius))) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static void escape_from_all(findings *found) {
     const contact before = found->deepest;
     found->deepest.near.distance = INFINITY;
@@ -120,7 +143,8 @@ bool depth_resolve(findings *found) {
     } else if (crosses) {
         depth_resolve_meshes(found);
     }
-    if (convex_b && pair->a->mesh->solid && way_leads_inside(found)) {
+    if (convex_b && pair->a->mesh->solid &&
+        ((crosses && regions_may_join(found)) || way_leads_inside(found))) {
         const contact before = found->deepest;
         escape_from_all(found);
         /* What is clear, if barely, stays so, though a crevice has no room for the search's skin.
@@ -163,13 +187,16 @@ static bool shape_stops(obstacle *base, dvec3 offset, dvec3 travel, double skin,
     return stopped;
 }
 
-/* A gap that rounding a translation of this length to floats cannot close. */
-static double spare_for(double length) {
-    return 1e-5 + 4e-7 * length;
+/* A gap that rounding cannot close: that of a translation of this length to floats, or that by
+ * which a hull's points may have counted as flat. */
+static double spare_for(const whole_shape *whole, double length) {
+    const double hulls =
+        (whole->a->convex ? whole->a->extent : 0) + (whole->b->convex ? whole->b->extent : 0);
+    return 1e-5 + 4e-7 * (length + hulls);
 }
 
 static bool clears(whole_shape *whole, dvec3 offset) {
-    return !shape_blocks(&whole->base, offset, spare_for(dvec3_norm(offset)) / 4);
+    return !shape_blocks(&whole->base, offset, spare_for(whole, dvec3_norm(offset)) / 4);
 }
 
 /* Goes ever further past `length` along a unit direction, and keeps the first offset that clears
@@ -177,7 +204,7 @@ static bool clears(whole_shape *whole, dvec3 offset) {
 static void try_beyond(whole_shape *whole, dvec3 way, double length, dvec3 *best) {
     const double limit = real_min(dvec3_norm(*best), 4 * (whole->a->size + whole->b->size) + 1);
     for (int doublings = 0;; doublings++) {
-        const double tried = length + ldexp(spare_for(length), doublings);
+        const double tried = length + ldexp(spare_for(whole, length), doublings);
         if (!(tried < limit)) {
             return;
         }
@@ -214,7 +241,7 @@ dvec3 shape_separation(const shape *a, const shape *b, const pose *b_in_a, const
         return dvec3_splat(0);
     }
     whole_shape whole = {{shape_blocks, shape_stops, 0}, a, b, b_in_a, work};
-    const dvec3 direct = dvec3_scale(deepest->near.normal, depth + spare_for(depth));
+    const dvec3 direct = dvec3_scale(deepest->near.normal, depth + spare_for(&whole, depth));
     if (clears(&whole, direct)) {
         return direct;
     }

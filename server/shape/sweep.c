@@ -186,7 +186,7 @@ static void anchor(const motion *move, workspace *work, timed_contact *hit) {
                      part_piece(touch->part_b, touch->piece_b, &storage[1]), &b_in_a, INFINITY,
                      &(feature_cache){0}, work, &own);
     own = proximity_moved(&own, &touch->part_a->at);
-    touch->near.distance = own.distance * dvec3_dot(own.normal, touch->near.normal);
+    touch->near.distance = real_min(own.distance * dvec3_dot(own.normal, touch->near.normal), 0);
     touch->near.point = dvec3_step(dvec3_step(own.point, own.normal, own.distance / 2),
                                    touch->near.normal, -touch->near.distance / 2);
 }

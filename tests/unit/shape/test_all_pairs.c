@@ -97,6 +97,11 @@ static void test_rare_cases_that_once_went_wrong(void **state) {
         {"a cast through a solid's corner that presses on nothing", 9193553},
         {"a sliver of a simplex on a huge cylinder", 7878455},
         {"a needle that all but touches a long line", 1967553},
+        {"a ray that grazes a cone's side", 3182731},
+        {"a separation from a huge hull that is not quite flat", 4642227},
+        {"a hull through two faces of a dented solid", 3327044},
+        {"a small face that tilts a huge flat hull's normal", 4831232},
+        {"a pressing cast that reported a gap", 4878893},
     };
     for (size_t i = 0; i < ARRAY_COUNT(cases); i++) {
         EXPECT(run_cases(*state, cases[i].seed, 1) == 0, "%s", cases[i].name);
