@@ -82,14 +82,26 @@ static bool note_closer(piece_search *search, uint32_t piece_a, uint32_t piece_b
     return true;
 }
 
+/* A long way out magnifies the least tilt, so the face's own normal is taken if it does as well. */
+static void prefer_face_normal(const part_pair *pair, contact *touch) {
+    dvec3 corners[3];
+    part_corners(pair->a, touch->piece_a, corners);
+    const dvec3 normal = normal_toward(corners, dvec3_add(corners[0], touch->near.normal));
+    const dvec3 down = dvec3_negate(dmat3_apply_transposed(&pair->b_in_a.rotation, normal));
+    const double gap = dvec3_dot(normal, dvec3_sub(pair->b_in_a.position, corners[0])) -
+                       convex_reach(&pair->b->piece, down);
+    touch->near.normal = gap >= touch->near.distance - 1e-9 ? normal : touch->near.normal;
+}
+
 /* A cast tells pieces apart only to within its tolerance, which across so thin a skin lets a seam
  * tilt the normal. The closest pieces have the true one. */
 static void settle(scoped_mesh *self, dvec3 offset, contact *touch) {
+    move_to(self, offset);
     if (self->moved.b->mesh == NULL &&
         seam_is_face_normal(self->moved.a, touch->piece_a, touch->near.normal)) {
+        prefer_face_normal(&self->moved, touch);
         return;
     }
-    move_to(self, offset);
     self->closest = *touch;
     self->search = (piece_search){real_max(touch->near.distance + self->moved.b->piece.radius, 0),
                                   INFINITY, note_closer};
