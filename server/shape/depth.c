@@ -79,27 +79,26 @@ static bool way_leads_inside(const findings *found) {
            part_holds_any_of(host, found->pair->b, &moved);
 }
 
-/* In a solid, two regions are one once b reaches in between them. That cannot be ruled out if the
- * deepest leads out past an edge, and not straight off a face. */
-static bool regions_may_join(const findings *found) {
-    const part_pair *pair = found->pair;
-    const dvec3 deepest = found->deepest.near.normal;
-    for (int i = 0; i < found->regions.count; i++) {
-        const proximity *other = &found->regions.items[i].near;
-        if (other->distance >= -SEAM_TOLERANCE || dvec3_dot(other->normal, deepest) > 0.9999) {
-            continue;
-        }
-        const dvec3 inward = dvec3_unit(dvec3_negate(dvec3_add(deepest, other->normal)));
-        uint32_t vertex = 0;
-        const dvec3 core = convex_support(
-            &pair->b->piece, dmat3_apply_transposed(&pair->b_in_a.rotation, inward), &vertex);
-        if (!seam_is_face_normal(pair->a, found->deepest.piece_a, deepest) ||
-            part_holds(pair->a, dvec3_step(pose_apply(&pair->b_in_a, core), inward,
-                                           pair->b->piece.radius))) {
-            return true;
-        }
-    }
-    return false;
+typedef struct {
+    piece_search search;
+    part_pair moved;
+    workspace *work;
+} clearance_search;
+
+static bool piece_is_clear(piece_search *search, uint32_t piece_a, uint32_t piece_b) {
+    const clearance_search *self = CONTAINER_OF(search, clearance_search, search);
+    return !pieces_within(&self->moved, (piece_pair){piece_a, piece_b}, 0, self->work);
+}
+
+/* Regions of a solid's surface may join up inside it, so one's way out counts only if it is the way
+ * out of all. */
+static bool way_falls_short(const findings *found) {
+    const proximity *near = &found->deepest.near;
+    clearance_search self = {
+        {found->pair->b->piece.radius, INFINITY, piece_is_clear}, *found->pair, found->work};
+    self.moved.b_in_a.position =
+        dvec3_step(self.moved.b_in_a.position, near->normal, 2 * SEAM_TOLERANCE - near->distance);
+    return near->distance < -SEAM_TOLERANCE && !search_pieces_near(&self.moved, &self.search);
 }
 
 static void escape_from_all(findings *found) {
@@ -144,7 +143,7 @@ bool depth_resolve(findings *found) {
         depth_resolve_meshes(found);
     }
     if (convex_b && pair->a->mesh->solid &&
-        ((crosses && regions_may_join(found)) || way_leads_inside(found))) {
+        ((crosses && way_falls_short(found)) || way_leads_inside(found))) {
         const contact before = found->deepest;
         escape_from_all(found);
         /* What is clear, if barely, stays so, though a crevice has no room for the search's skin.

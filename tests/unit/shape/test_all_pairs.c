@@ -103,6 +103,8 @@ static void test_rare_cases_that_once_went_wrong(void **state) {
         {"a small face that tilts a huge flat hull's normal", 4831232},
         {"a pressing cast that reported a gap", 4878893},
         {"a point deep in a solid, straight under a seam", 6423571},
+        {"a shallow valley in a solid", 8244449},
+        {"a capsule in a dent, with every region asked for", 9473341},
     };
     for (size_t i = 0; i < ARRAY_COUNT(cases); i++) {
         EXPECT(run_cases(*state, cases[i].seed, 1) == 0, "%s", cases[i].name);
