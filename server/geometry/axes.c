@@ -9,8 +9,8 @@ static uint32_t blocks_for(uint32_t count) {
 }
 
 static dvec3 face_normal(const convex *piece, uint32_t face) {
-    const uint32_t *c = piece->topology->faces[face].corners;
-    const dvec3 corners[3] = {piece->vertices[c[0]], piece->vertices[c[1]], piece->vertices[c[2]]};
+    dvec3 corners[3];
+    convex_face_corners(piece, face, corners);
     const dvec3 normal = dvec3_unit(triangle_normal(corners));
     return dvec3_dot(normal, dvec3_sub(corners[0], piece->centre)) < 0 ? dvec3_negate(normal)
                                                                        : normal;

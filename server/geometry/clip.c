@@ -78,8 +78,8 @@ static void outline_face(const convex *piece, dvec3 normal, dvec3 top, dvec3 out
 }
 
 static dvec3 face_normal(const convex *piece, uint32_t face, dvec3 outward) {
-    const uint32_t *c = piece->topology->faces[face].corners;
-    const dvec3 corners[3] = {piece->vertices[c[0]], piece->vertices[c[1]], piece->vertices[c[2]]};
+    dvec3 corners[3];
+    convex_face_corners(piece, face, corners);
     const dvec3 normal = dvec3_unit(triangle_normal(corners));
     const dvec3 out = piece->topology->flat ? outward : dvec3_sub(corners[0], piece->centre);
     return dvec3_dot(normal, out) < 0 ? dvec3_negate(normal) : normal;

@@ -64,6 +64,12 @@ static inline bool convex_is_smooth(const convex *piece) {
     return piece->kind >= CONVEX_CYLINDER;
 }
 
+static inline void convex_face_corners(const convex *piece, uint32_t face, dvec3 corners[3]) {
+    for (int k = 0; k < 3; k++) {
+        corners[k] = piece->vertices[piece->topology->faces[face].corners[k]];
+    }
+}
+
 dvec3 convex_support_slow(const convex *piece, dvec3 direction, uint32_t *vertex);
 
 /* The point of the core that is furthest along `direction`. `vertex` holds a valid vertex to start

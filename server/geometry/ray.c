@@ -142,18 +142,12 @@ static span span_in_box(const ray *line, dvec3 half) {
     return inside;
 }
 
-static void face_corners(const convex *piece, uint32_t face, dvec3 corners[3]) {
-    for (int k = 0; k < 3; k++) {
-        corners[k] = piece->vertices[piece->topology->faces[face].corners[k]];
-    }
-}
-
 static span span_in_hull(const ray *line, const convex *piece) {
     const double least_area = 1e-5 * piece->extent * piece->extent;
     span inside = WHOLE_LINE;
     for (uint32_t f = 0; f < piece->topology->face_count && inside.enter <= inside.leave; f++) {
         dvec3 corners[3];
-        face_corners(piece, f, corners);
+        convex_face_corners(piece, f, corners);
         dvec3 normal = triangle_normal(corners);
         if (dvec3_dot(normal, dvec3_sub(piece->centre, corners[0])) > 0) {
             normal = dvec3_negate(normal);
@@ -171,7 +165,7 @@ static span span_in_hull(const ray *line, const convex *piece) {
 static bool hit_flat_hull(const ray *line, const convex *piece, double limit, ray_hit *hit) {
     for (uint32_t f = 0; f < piece->topology->face_count; f++) {
         dvec3 corners[3];
-        face_corners(piece, f, corners);
+        convex_face_corners(piece, f, corners);
         if (ray_hit_triangle(line, corners, limit, hit, NULL)) {
             return true;
         }
