@@ -90,7 +90,9 @@ static void mend_first(const shape *a, const pose *b_in_a, workspace *work, cont
         proximity near;
         convex_proximity(&hull, other, &at, INFINITY, &(feature_cache){0}, work, &near);
         const part *under = survey(&joined, &near);
-        if (under != NULL && are_flush(&joined, &near)) {
+        /* Joining parts makes nothing shallower, but one triangle of a mesh can make it seem so. */
+        if (under != NULL && are_flush(&joined, &near) &&
+            near.distance <= touch->near.distance + SEAM_TOLERANCE) {
             touch->near = near;
             touch->part_a = under;
         }

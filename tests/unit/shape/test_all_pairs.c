@@ -105,6 +105,7 @@ static void test_rare_cases_that_once_went_wrong(void **state) {
         {"a point deep in a solid, straight under a seam", 6423571},
         {"a shallow valley in a solid", 8244449},
         {"a capsule in a dent, with every region asked for", 9473341},
+        {"a mesh in a compound's joint, judged by one of its triangles", 5904325},
     };
     for (size_t i = 0; i < ARRAY_COUNT(cases); i++) {
         EXPECT(run_cases(*state, cases[i].seed, 1) == 0, "%s", cases[i].name);
