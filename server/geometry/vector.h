@@ -139,6 +139,14 @@ static inline dvec3 dvec3_perpendicular(dvec3 v) {
     return dvec3_unit(fabs(v.x) > fabs(v.z) ? dvec3_of(-v.y, v.x, 0) : dvec3_of(0, -v.z, v.y));
 }
 
+enum { LATTICE_DIRECTIONS = 27 };
+
+/* Unit directions from the middle of a 3 by 3 by 3 block toward each of its cells. */
+static inline dvec3 lattice_direction(int index) {
+    const int steps[3] = {index % 3 - 1, index / 3 % 3 - 1, index / 9 - 1};
+    return dvec3_unit(dvec3_of(steps[0], steps[1], steps[2]));
+}
+
 static inline dmat3 dmat3_diagonal(dvec3 d) {
     return (dmat3){{{{d.x, 0, 0}}, {{0, d.y, 0}}, {{0, 0, d.z}}}};
 }

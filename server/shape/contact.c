@@ -11,7 +11,6 @@ typedef struct {
     part_search search;
     const shape *a, *b;
     const pose *b_in_a;
-    double reach;
     contact_cache before, *cache;
     workspace *work;
     contact *deepest;
@@ -237,7 +236,7 @@ bool shape_contact(const shape *a, const shape *b, const pose *b_in_a, double re
                                 &cache->features, work, &deepest->near);
     }
     shape_query query = {
-        {reach, INFINITY, visit_parts}, a, b, b_in_a, reach, *cache, cache, work, deepest, regions};
+        {reach, INFINITY, visit_parts}, a, b, b_in_a, *cache, cache, work, deepest, regions};
     deepest->near.distance = INFINITY;
     if (regions != NULL) {
         regions->count = 0;
@@ -256,35 +255,21 @@ bool shape_contact(const shape *a, const shape *b, const pose *b_in_a, double re
     return true;
 }
 
-typedef struct {
-    piece_search search;
-    shape_query *outer;
-    const part_pair *pair;
-} within_query;
-
-static bool pieces_stay_apart(piece_search *search, uint32_t piece_a, uint32_t piece_b) {
-    const within_query *query = CONTAINER_OF(search, within_query, search);
-    if (!pieces_within(query->pair, (piece_pair){piece_a, piece_b}, query->outer->reach,
-                       query->outer->work)) {
-        return true;
-    }
-    track(query->outer, query->pair, (piece_pair){piece_a, piece_b}, &(feature_cache){0});
-    return false;
-}
-
 static bool parts_stay_apart(part_search *search, const part_pair *pair) {
-    shape_query *outer = CONTAINER_OF(search, shape_query, search);
-    within_query query = {
-        {outer->reach + pair->b->piece.radius, INFINITY, pieces_stay_apart}, outer, pair};
-    return (!is_tracked(outer, pair) ||
-            pieces_stay_apart(&query.search, outer->before.piece_a, outer->before.piece_b)) &&
-           search_pieces_near(pair, &query.search) && !parts_nested(pair);
+    const shape_query *query = CONTAINER_OF(search, shape_query, search);
+    piece_pair pieces = {query->before.piece_a, query->before.piece_b};
+    if ((is_tracked(query, pair) && pieces_within(pair, pieces, search->reach, query->work)) ||
+        parts_within(pair, search->reach, query->work, &pieces)) {
+        track(query, pair, pieces, &(feature_cache){0});
+        return false;
+    }
+    return !parts_nested(pair);
 }
 
 bool shape_within(const shape *a, const shape *b, const pose *b_in_a, double reach,
                   contact_cache *cache, workspace *work) {
     shape_query query = {
-        {reach, INFINITY, parts_stay_apart}, a, b, b_in_a, reach, *cache, cache, work, NULL, NULL};
+        {reach, INFINITY, parts_stay_apart}, a, b, b_in_a, *cache, cache, work, NULL, NULL};
     cache->tracking = false;
     return !search_parts_near(a, b, b_in_a, &query.search);
 }

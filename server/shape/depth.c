@@ -14,6 +14,26 @@ bool pieces_within(const part_pair *pair, piece_pair pieces, double reach, works
                       &(feature_cache){0}, work, &near, &cores_meet);
 }
 
+typedef struct {
+    piece_search search;
+    const part_pair *pair;
+    double reach;
+    workspace *work;
+    piece_pair *latest;
+} within_search;
+
+static bool pieces_stay_apart(piece_search *search, uint32_t piece_a, uint32_t piece_b) {
+    const within_search *self = CONTAINER_OF(search, within_search, search);
+    *self->latest = (piece_pair){piece_a, piece_b};
+    return !pieces_within(self->pair, *self->latest, self->reach, self->work);
+}
+
+bool parts_within(const part_pair *pair, double reach, workspace *work, piece_pair *first) {
+    within_search self = {
+        {reach + pair->b->piece.radius, INFINITY, pieces_stay_apart}, pair, reach, work, first};
+    return !search_pieces_near(pair, &self.search);
+}
+
 static bool is_solid_mesh(const part *of) {
     return of->mesh != NULL && of->mesh->solid;
 }
@@ -79,26 +99,15 @@ static bool way_leads_inside(const findings *found) {
            part_holds_any_of(host, found->pair->b, &moved);
 }
 
-typedef struct {
-    piece_search search;
-    part_pair moved;
-    workspace *work;
-} clearance_search;
-
-static bool piece_is_clear(piece_search *search, uint32_t piece_a, uint32_t piece_b) {
-    const clearance_search *self = CONTAINER_OF(search, clearance_search, search);
-    return !pieces_within(&self->moved, (piece_pair){piece_a, piece_b}, 0, self->work);
-}
-
 /* Regions of a solid's surface may join up inside it, so one's way out counts only if it is the way
  * out of all. */
 static bool way_falls_short(const findings *found) {
     const proximity *near = &found->deepest.near;
-    clearance_search self = {
-        {found->pair->b->piece.radius, INFINITY, piece_is_clear}, *found->pair, found->work};
-    self.moved.b_in_a.position =
-        dvec3_step(self.moved.b_in_a.position, near->normal, 2 * SEAM_TOLERANCE - near->distance);
-    return near->distance < -SEAM_TOLERANCE && !search_pieces_near(&self.moved, &self.search);
+    part_pair moved = *found->pair;
+    moved.b_in_a.position =
+        dvec3_step(moved.b_in_a.position, near->normal, 2 * SEAM_TOLERANCE - near->distance);
+    return near->distance < -SEAM_TOLERANCE &&
+           parts_within(&moved, 0, found->work, &(piece_pair){0});
 }
 
 static void escape_from_all(findings *found) {
@@ -226,9 +235,8 @@ static escape_guesses guess_ways_out(const whole_shape *whole, const contact *de
     }
     escape_guess(&guesses, dvec3_unit(sum));
     escape_guess(&guesses, deepest->near.normal);
-    for (int i = 0; i < 27; i++) {
-        const int steps[3] = {i % 3 - 1, i / 3 % 3 - 1, i / 9 - 1};
-        escape_guess(&guesses, dvec3_unit(dvec3_of(steps[0], steps[1], steps[2])));
+    for (int i = 0; i < LATTICE_DIRECTIONS; i++) {
+        escape_guess(&guesses, lattice_direction(i));
     }
     return guesses;
 }

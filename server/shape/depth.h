@@ -13,6 +13,9 @@ dvec3 shape_separation(const shape *a, const shape *b, const pose *b_in_a, const
 
 bool pieces_within(const part_pair *pair, piece_pair pieces, double reach, workspace *work);
 
+/* Whether any two of their pieces are, and if so which. */
+bool parts_within(const part_pair *pair, double reach, workspace *work, piece_pair *first);
+
 /* Whether one part starts inside the other, which is then a solid mesh. */
 bool parts_nested(const part_pair *pair);
 

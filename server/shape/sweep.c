@@ -159,9 +159,8 @@ static bool touch_when_shifted(const shape *a, const shape *b, const motion *mov
 /* Tries b shifted a little every way, and keeps the latest hit. False if some way gets past. */
 static bool every_shift_touches(const shape *a, const shape *b, const motion *move, double length,
                                 workspace *work, timed_contact *latest, dvec3 *shift) {
-    for (int i = 0; i < 27; i++) {
-        const int steps[3] = {i % 3 - 1, i / 3 % 3 - 1, i / 9 - 1};
-        const dvec3 tried = dvec3_scale(dvec3_unit(dvec3_of(steps[0], steps[1], steps[2])), length);
+    for (int i = 0; i < LATTICE_DIRECTIONS; i++) {
+        const dvec3 tried = dvec3_scale(lattice_direction(i), length);
         timed_contact hit;
         if (!touch_when_shifted(a, b, move, tried, work, &hit)) {
             return false;
