@@ -132,6 +132,72 @@ static wire_scaled *marshal_scaled(marshaller *self, const cld_scaled *scaled) {
     return out;
 }
 
+static wire_torus *marshal_torus(marshaller *self, cld_torus torus) {
+    wire_torus *out = WIRE_NEW(self, torus);
+    if (out != NULL) {
+        out->major_radius = torus.major_radius;
+        out->minor_radius = torus.minor_radius;
+    }
+    return out;
+}
+
+static wire_nurbs_patch *marshal_patch(marshaller *self, const cld_nurbs_patch *patch) {
+    wire_nurbs_patch *out = WIRE_NEW(self, nurbs_patch);
+    if (out != NULL) {
+        const size_t points = (size_t)patch->count_u * patch->count_v;
+        const size_t knots_u = (size_t)patch->count_u + patch->degree_u + 1;
+        const size_t knots_v = (size_t)patch->count_v + patch->degree_v + 1;
+        out->degree_u = patch->degree_u;
+        out->degree_v = patch->degree_v;
+        out->count_u = patch->count_u;
+        out->count_v = patch->count_v;
+        REQUIRE(self, "nurbs.patches.knots_u", out, knots_u, patch->knots_u, knots_u, 1);
+        REQUIRE(self, "nurbs.patches.knots_v", out, knots_v, patch->knots_v, knots_v, 1);
+        REQUIRE(self, "nurbs.patches.points", out, points, patch->points, points, 3);
+        BORROW(out, weights, patch->weights, points);
+    }
+    return out;
+}
+
+static wire_nurbs *marshal_nurbs(marshaller *self, const cld_nurbs *nurbs) {
+    wire_nurbs *out = WIRE_NEW(self, nurbs);
+    if (out != NULL &&
+        marshaller_check(self, "nurbs.patches", nurbs->patches, nurbs->patch_count)) {
+        out->solid = nurbs->solid;
+        out->n_patches = nurbs->patch_count;
+        out->patches = marshaller_pointers(self, out->n_patches);
+        for (size_t i = 0; out->patches != NULL && i < out->n_patches; i++) {
+            out->patches[i] = marshal_patch(self, &nurbs->patches[i]);
+        }
+    }
+    return out;
+}
+
+static wire_term *marshal_term(marshaller *self, const cld_term *term) {
+    wire_term *out = WIRE_NEW(self, term);
+    if (out != NULL) {
+        out->coefficient = term->coefficient;
+        out->x = term->x;
+        out->y = term->y;
+        out->z = term->z;
+    }
+    return out;
+}
+
+static wire_implicit *marshal_implicit(marshaller *self, const cld_implicit *solid) {
+    wire_implicit *out = WIRE_NEW(self, implicit);
+    if (out != NULL && marshaller_check(self, "implicit.terms", solid->terms, solid->term_count)) {
+        out->half_extents = (float *)&solid->half_extents;
+        out->n_half_extents = 3;
+        out->n_terms = solid->term_count;
+        out->terms = marshaller_pointers(self, out->n_terms);
+        for (size_t i = 0; out->terms != NULL && i < out->n_terms; i++) {
+            out->terms[i] = marshal_term(self, &solid->terms[i]);
+        }
+    }
+    return out;
+}
+
 wire_shape *marshal_shape(marshaller *self, const cld_shape *shape) {
     wire_shape *out = WIRE_NEW(self, shape);
     if (out == NULL) {
@@ -185,6 +251,18 @@ wire_shape *marshal_shape(marshaller *self, const cld_shape *shape) {
     case CLD_SHAPE_SCALED:
         out->kind_case = WIRE_CASE(SHAPE, SCALED);
         out->scaled = marshal_scaled(self, &shape->scaled);
+        break;
+    case CLD_SHAPE_TORUS:
+        out->kind_case = WIRE_CASE(SHAPE, TORUS);
+        out->torus = marshal_torus(self, shape->torus);
+        break;
+    case CLD_SHAPE_NURBS:
+        out->kind_case = WIRE_CASE(SHAPE, NURBS);
+        out->nurbs = marshal_nurbs(self, &shape->nurbs);
+        break;
+    case CLD_SHAPE_IMPLICIT:
+        out->kind_case = WIRE_CASE(SHAPE, IMPLICIT);
+        out->implicit = marshal_implicit(self, &shape->implicit);
         break;
     default:
         marshaller_unknown_kind(self, "shape.kind", shape->kind);

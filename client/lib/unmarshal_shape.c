@@ -75,6 +75,52 @@ static bool unmarshal_compound(unmarshaller *self, const wire_compound *in, cld_
     return true;
 }
 
+static bool patch_is_whole(const wire_nurbs_patch *in) {
+    const uint64_t points = (uint64_t)in->count_u * in->count_v;
+    return in->n_knots_u == (uint64_t)in->count_u + in->degree_u + 1 &&
+           in->n_knots_v == (uint64_t)in->count_v + in->degree_v + 1 && in->n_points % 3 == 0 &&
+           in->n_points / 3 == points && (in->n_weights == 0 || in->n_weights == points);
+}
+
+static bool unmarshal_nurbs(unmarshaller *self, const wire_nurbs *in, cld_shape *out) {
+    cld_nurbs_patch *patches = RESULT_ARRAY(self, cld_nurbs_patch, in->n_patches);
+    if (patches == NULL) {
+        return false;
+    }
+    for (size_t i = 0; i < in->n_patches; i++) {
+        const wire_nurbs_patch *patch = in->patches[i];
+        if (!patch_is_whole(patch)) {
+            return true;
+        }
+        patches[i] = (cld_nurbs_patch){.degree_u = patch->degree_u,
+                                       .degree_v = patch->degree_v,
+                                       .count_u = patch->count_u,
+                                       .count_v = patch->count_v,
+                                       .knots_u = patch->knots_u,
+                                       .knots_v = patch->knots_v,
+                                       .points = (const cld_dvec3 *)patch->points,
+                                       .weights = patch->n_weights == 0 ? NULL : patch->weights};
+    }
+    *out = cld_shape_nurbs(patches, in->n_patches);
+    out->nurbs.solid = in->solid;
+    return true;
+}
+
+static bool unmarshal_implicit(unmarshaller *self, const wire_implicit *in, cld_shape *out) {
+    cld_term *terms = RESULT_ARRAY(self, cld_term, in->n_terms);
+    if (terms == NULL) {
+        return false;
+    }
+    for (size_t i = 0; i < in->n_terms; i++) {
+        const wire_term *term = in->terms[i];
+        terms[i] = (cld_term){term->coefficient, term->x, term->y, term->z};
+    }
+    if (in->n_half_extents == 3) {
+        *out = cld_shape_implicit(terms, in->n_terms, unmarshal_vec3(in->half_extents, 3));
+    }
+    return true;
+}
+
 bool unmarshal_shape(unmarshaller *self, const wire_shape *in, cld_shape *out) {
     out->kind = CLD_SHAPE_UNKNOWN;
     switch (in == NULL ? WIRE_CASE(SHAPE, _NOT_SET) : in->kind_case) {
@@ -118,6 +164,13 @@ bool unmarshal_shape(unmarshaller *self, const wire_shape *in, cld_shape *out) {
             out->scaled = (cld_scaled){in->scaled->shape, unmarshal_vec3(in->scaled->scale, 3)};
         }
         break;
+    case WIRE_CASE(SHAPE, TORUS):
+        *out = cld_shape_torus(in->torus->major_radius, in->torus->minor_radius);
+        break;
+    case WIRE_CASE(SHAPE, NURBS):
+        return unmarshal_nurbs(self, in->nurbs, out);
+    case WIRE_CASE(SHAPE, IMPLICIT):
+        return unmarshal_implicit(self, in->implicit, out);
     default:
         break;
     }

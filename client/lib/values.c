@@ -42,6 +42,19 @@ cld_shape cld_shape_mesh(const cld_vec3 *vertices, size_t vertex_count, const ui
                                 .triangle_count = triangle_count}};
 }
 
+cld_shape cld_shape_torus(float major_radius, float minor_radius) {
+    return (cld_shape){.kind = CLD_SHAPE_TORUS, .torus = {major_radius, minor_radius}};
+}
+
+cld_shape cld_shape_nurbs(const cld_nurbs_patch *patches, size_t patch_count) {
+    return (cld_shape){.kind = CLD_SHAPE_NURBS,
+                       .nurbs = {.patches = patches, .patch_count = patch_count}};
+}
+
+cld_shape cld_shape_implicit(const cld_term *terms, size_t term_count, cld_vec3 half_extents) {
+    return (cld_shape){.kind = CLD_SHAPE_IMPLICIT, .implicit = {terms, term_count, half_extents}};
+}
+
 static cld_site site_at(const cld_sites *sites, size_t index) {
     if (sites->features == NULL) {
         return (cld_site){0};

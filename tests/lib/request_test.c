@@ -68,6 +68,10 @@ static void test_small_requests(void **state) {
 static void test_every_shape_there_and_back(void **state) {
     static const uint32_t corners[] = {0, 1, 2};
     static const float heights[] = {1, 2, 3, 4, 5, 6};
+    static const double knots[] = {1, 2, 3, 4, 5};
+    static const cld_term terms[] = {{0.5, 1, 2, 3}, {-1, 0, 0, 0}};
+    const cld_nurbs_patch patches[] = {{1, 2, 2, 1, knots, knots + 1, PLACES, knots + 3},
+                                       {0, 1, 1, 1, knots, knots, PLACES, NULL}};
     const cld_part part = {9, POSE, 4};
     const struct {
         cld_shape shape;
@@ -93,6 +97,15 @@ static void test_every_shape_there_and_back(void **state) {
         {{CLD_SHAPE_COMPOUND, .compound = {&part, 1}},
          "compound { parts { shape: 9 " SAMPLE_POSE " material: 4 } }"},
         {{CLD_SHAPE_SCALED, .scaled = {9, {1, -2, 3}}}, "scaled { shape: 9 scale: [1, -2, 3] }"},
+        {cld_shape_torus(2, 1), "torus { major_radius: 2 minor_radius: 1 }"},
+        {{CLD_SHAPE_NURBS, .nurbs = {patches, 2, true}},
+         "nurbs { patches { degree_u: 1 degree_v: 2 count_u: 2 count_v: 1 knots_u: [1, 2, 3, 4]"
+         " knots_v: [2, 3, 4, 5] points: [1, 2, 3, 4, 5, 6] weights: [4, 5] }"
+         " patches { degree_v: 1 count_u: 1 count_v: 1 knots_u: [1, 2] knots_v: [1, 2, 3]"
+         " points: [1, 2, 3] } solid: true }"},
+        {cld_shape_implicit(terms, 2, (cld_vec3){1, 2, 3}),
+         "implicit { terms { coefficient: 0.5 x: 1 y: 2 z: 3 } terms { coefficient: -1 }"
+         " half_extents: [1, 2, 3] }"},
     };
     for (size_t i = 0; i < ARRAY_COUNT(cases); i++) {
         char text[512];
@@ -145,10 +158,11 @@ static void test_every_field_of_a_tick_there_and_back(void **state) {
 static void test_an_update_may_repeat_rows_that_make_no_sense(void **state) {
     const cld_update *update = push_update(
         *state, "release_shape { id: 4 } catching_up: true tick {"
-                " put { id: 1 } put { id: 2 shape { torus {} } pose { position: [1] } }"
+                " put { id: 1 } put { id: 2 shape { implicit {} } pose { position: [1] } }"
                 " put { id: 3 shape { box { half_extents: [1] } } }"
                 " put { id: 4 shape { mesh { vertices: [1, 2, 3] indices: [0, 0, 1] } } }"
                 " put { id: 5 shape { heightfield { columns: 9 rows: 9 heights: [1] } } }"
+                " put { id: 6 shape { nurbs { patches { count_u: 9 points: [1, 2, 3] } } } }"
                 " queries {} queries { rays { origins: [1, 2, 3] } }"
                 " queries { sweeps { starts { positions: [1, 2, 3] } } }"
                 " queries { filter { ignore_groups: [1] } rays {} } }");
@@ -156,7 +170,7 @@ static void test_an_update_may_repeat_rows_that_make_no_sense(void **state) {
     assert_true(update->catching_up);
     assert_null(update->registered);
     assert_null(update->result);
-    assert_int_equal(update->tick->put_count, 5);
+    assert_int_equal(update->tick->put_count, 6);
     for (size_t i = 0; i < update->tick->put_count; i++) {
         assert_true(update->tick->put[i].shape.kind == CLD_SHAPE_UNKNOWN);
     }

@@ -103,7 +103,10 @@ typedef enum cld_shape_kind {
     CLD_SHAPE_MESH,
     CLD_SHAPE_HEIGHTFIELD,
     CLD_SHAPE_COMPOUND,
-    CLD_SHAPE_SCALED
+    CLD_SHAPE_SCALED,
+    CLD_SHAPE_TORUS,
+    CLD_SHAPE_NURBS,
+    CLD_SHAPE_IMPLICIT
 } cld_shape_kind;
 
 /* Primitives are solid and centred on the origin, with their axis along Y. */
@@ -152,6 +155,37 @@ typedef struct cld_scaled {
     cld_vec3 scale;
 } cld_scaled;
 
+typedef struct cld_torus {
+    float major_radius; /* From the axis to the middle of the tube. */
+    float minor_radius; /* Of the tube. */
+} cld_torus;
+
+typedef struct cld_nurbs_patch {
+    uint32_t degree_u, degree_v;
+    uint32_t count_u, count_v;
+    const double *knots_u, *knots_v; /* count + degree + 1 of each. */
+    const cld_dvec3 *points;         /* Not multiplied by the weights; v runs fastest. */
+    const double *weights;           /* Optional; 1 a point. */
+} cld_nurbs_patch;
+
+typedef struct cld_nurbs {
+    const cld_nurbs_patch *patches;
+    size_t patch_count;
+    bool solid; /* The patches enclose a volume, and it counts. */
+} cld_nurbs;
+
+typedef struct cld_term {
+    double coefficient;
+    uint32_t x, y, z; /* The power of each. */
+} cld_term;
+
+/* The solid where the sum of the terms is at most 0, cut to a box around the origin. */
+typedef struct cld_implicit {
+    const cld_term *terms;
+    size_t term_count;
+    cld_vec3 half_extents;
+} cld_implicit;
+
 /* `{.id = 7}` is the shape that was registered as 7. The functions below describe new ones. */
 typedef struct cld_shape {
     cld_shape_kind kind;
@@ -164,6 +198,9 @@ typedef struct cld_shape {
         cld_heightfield heightfield;
         cld_compound compound;
         cld_scaled scaled;
+        cld_torus torus;
+        cld_nurbs nurbs;
+        cld_implicit implicit;
     };
 } cld_shape;
 
@@ -176,6 +213,10 @@ CLD_API cld_shape cld_shape_ellipsoid(float radius_x, float radius_y, float radi
 CLD_API cld_shape cld_shape_hull(const cld_vec3 *points, size_t point_count);
 CLD_API cld_shape cld_shape_mesh(const cld_vec3 *vertices, size_t vertex_count,
                                  const uint32_t *indices, size_t triangle_count);
+CLD_API cld_shape cld_shape_torus(float major_radius, float minor_radius);
+CLD_API cld_shape cld_shape_nurbs(const cld_nurbs_patch *patches, size_t patch_count);
+CLD_API cld_shape cld_shape_implicit(const cld_term *terms, size_t term_count,
+                                     cld_vec3 half_extents);
 
 typedef struct cld_registration {
     uint64_t id;
@@ -219,7 +260,7 @@ typedef struct cld_sites {
     const uint32_t *parts;    /* The index in the outermost compound. */
     const uint32_t *elements; /* The triangle, cell or patch as uploaded. */
     const uint32_t *materials;
-    const float *uv; /* 2 a row. */
+    const float *uv; /* 2 a row: a triangle's second and third weight, or a patch's parameters. */
 } cld_sites;
 
 typedef struct cld_manifolds {
