@@ -91,6 +91,49 @@ static status decode_scaled(decoder *self, const Collide__V1__Scaled *in, shape_
     return decode_vector("scaled.scale", in->scale, in->n_scale, spec->scaled.scale, err);
 }
 
+static status decode_patch(const Collide__V1__NurbsPatch *in, patch_spec *patch, error *err) {
+    *patch = (patch_spec){.along = {{in->degree_u, in->count_u, in->knots_u, in->n_knots_u},
+                                    {in->degree_v, in->count_v, in->knots_v, in->n_knots_v}},
+                          .points = in->points,
+                          .weights = in->n_weights == 0 ? NULL : in->weights};
+    const column_layout points[] = {
+        {"points", in->n_points, 3, false},
+        {"weights", in->n_weights, 1, true},
+    };
+    return decode_rows(points, ARRAY_COUNT(points), &patch->point_count, err);
+}
+
+static status decode_nurbs(decoder *self, const Collide__V1__Nurbs *in, shape_spec *spec,
+                           error *err) {
+    patch_spec *patches = ARENA_ARRAY(self->memory, patch_spec, in->n_patches);
+    if (patches == NULL) {
+        return error_no_memory(err, "nurbs.patches");
+    }
+    for (size_t i = 0; i < in->n_patches; i++) {
+        if (decode_patch(in->patches[i], &patches[i], err) != STATUS_OK) {
+            error_prefix(err, "nurbs.patches[%zu].", i);
+            return err->code;
+        }
+    }
+    *spec = (shape_spec){.kind = SHAPE_NURBS, .nurbs = {patches, in->n_patches, in->solid}};
+    return STATUS_OK;
+}
+
+static status decode_implicit(decoder *self, const Collide__V1__Implicit *in, shape_spec *spec,
+                              error *err) {
+    term_spec *terms = ARENA_ARRAY(self->memory, term_spec, in->n_terms);
+    if (terms == NULL) {
+        return error_no_memory(err, "implicit.terms");
+    }
+    for (size_t i = 0; i < in->n_terms; i++) {
+        const Collide__V1__Term *term = in->terms[i];
+        terms[i] = (term_spec){term->coefficient, {term->x, term->y, term->z}};
+    }
+    *spec = (shape_spec){.kind = SHAPE_IMPLICIT, .implicit = {terms, in->n_terms, {0}}};
+    return decode_vector("implicit.half_extents", in->half_extents, in->n_half_extents,
+                         spec->implicit.half_extents, err);
+}
+
 status decode_shape_spec(decoder *self, const Collide__V1__Shape *in, shape_spec *spec,
                          error *err) {
     *spec = (shape_spec){0};
@@ -124,6 +167,14 @@ status decode_shape_spec(decoder *self, const Collide__V1__Shape *in, shape_spec
         return decode_compound(self, in->compound, spec, err);
     case COLLIDE__V1__SHAPE__KIND_SCALED:
         return decode_scaled(self, in->scaled, spec, err);
+    case COLLIDE__V1__SHAPE__KIND_TORUS:
+        *spec = (shape_spec){.kind = SHAPE_TORUS,
+                             .torus = {in->torus->major_radius, in->torus->minor_radius}};
+        return STATUS_OK;
+    case COLLIDE__V1__SHAPE__KIND_NURBS:
+        return decode_nurbs(self, in->nurbs, spec, err);
+    case COLLIDE__V1__SHAPE__KIND_IMPLICIT:
+        return decode_implicit(self, in->implicit, spec, err);
     default:
         return error_set(
             err, STATUS_UNIMPLEMENTED, "%s is not implemented by this server",

@@ -51,6 +51,46 @@ static void encode_compound(encoder *self, const compound_spec *in, const shape_
     SET_KIND(self, out, COMPOUND, compound, .n_parts = in->part_count, .parts = parts);
 }
 
+static void encode_patch(const patch_spec *in, Collide__V1__NurbsPatch *out) {
+    const knot_spec *u = &in->along[0];
+    const knot_spec *v = &in->along[1];
+    out->degree_u = u->degree;
+    out->degree_v = v->degree;
+    out->count_u = u->count;
+    out->count_v = v->count;
+    out->n_knots_u = u->knot_count;
+    out->n_knots_v = v->knot_count;
+    out->knots_u = (double *)u->knots;
+    out->knots_v = (double *)v->knots;
+    out->n_points = 3 * in->point_count;
+    out->points = (double *)in->points;
+    out->n_weights = in->weights == NULL ? 0 : in->point_count;
+    out->weights = (double *)in->weights;
+}
+
+static void encode_nurbs(encoder *self, const nurbs_spec *in, Collide__V1__Shape *out) {
+    Collide__V1__NurbsPatch **patches =
+        encode_new_list(self, &collide__v1__nurbs_patch__descriptor, in->patch_count);
+    for (size_t i = 0; patches != NULL && i < in->patch_count; i++) {
+        encode_patch(&in->patches[i], patches[i]);
+    }
+    SET_KIND(self, out, NURBS, nurbs, .n_patches = in->patch_count, .patches = patches,
+             .solid = in->solid);
+}
+
+static void encode_implicit(encoder *self, const implicit_spec *in, Collide__V1__Shape *out) {
+    Collide__V1__Term **terms =
+        encode_new_list(self, &collide__v1__term__descriptor, in->term_count);
+    for (size_t i = 0; terms != NULL && i < in->term_count; i++) {
+        terms[i]->coefficient = in->terms[i].coefficient;
+        terms[i]->x = in->terms[i].powers[0];
+        terms[i]->y = in->terms[i].powers[1];
+        terms[i]->z = in->terms[i].powers[2];
+    }
+    SET_KIND(self, out, IMPLICIT, implicit, .n_terms = in->term_count, .terms = terms,
+             .n_half_extents = 3, .half_extents = (float *)in->half_extents);
+}
+
 Collide__V1__Shape *encode_shape(encoder *self, const shape_spec *spec, const shape_names *names) {
     Collide__V1__Shape out = COLLIDE__V1__SHAPE__INIT;
     const round_spec *size = &spec->round;
@@ -92,6 +132,16 @@ Collide__V1__Shape *encode_shape(encoder *self, const shape_spec *spec, const sh
     case SHAPE_SCALED:
         SET_KIND(self, &out, SCALED, scaled, .shape = shape_names_find(names, spec->scaled.shape),
                  .n_scale = 3, .scale = (float *)spec->scaled.scale);
+        break;
+    case SHAPE_TORUS:
+        SET_KIND(self, &out, TORUS, torus, .major_radius = spec->torus.major_radius,
+                 .minor_radius = spec->torus.minor_radius);
+        break;
+    case SHAPE_NURBS:
+        encode_nurbs(self, &spec->nurbs, &out);
+        break;
+    case SHAPE_IMPLICIT:
+        encode_implicit(self, &spec->implicit, &out);
         break;
     }
     return encode_copy(self, &out, sizeof out);

@@ -7,6 +7,7 @@
 #include "base/macros.h"
 #include "geometry/axes.h"
 #include "shape/check.h"
+#include "shape/check_curved.h"
 #include "shape/heightfield.h"
 #include "shape/hull.h"
 
@@ -185,6 +186,12 @@ static status build_heightfield(shape_builder *b, const heightfield_spec *spec, 
                                                         : error_no_memory(err, "the heightfield");
 }
 
+static status refuse_curved(status checked, const char *name, error *err) {
+    return checked != STATUS_OK
+               ? checked
+               : error_set(err, STATUS_UNIMPLEMENTED, "%s is not implemented by this server", name);
+}
+
 static status build_parts(shape_builder *b, const shape_spec *spec, error *err) {
     switch (spec->kind) {
     case SHAPE_BOX:
@@ -203,6 +210,12 @@ static status build_parts(shape_builder *b, const shape_spec *spec, error *err) 
         return shape_build_compound(b, &spec->compound, err);
     case SHAPE_SCALED:
         return shape_build_scaled(b, &spec->scaled, err);
+    case SHAPE_TORUS:
+        return refuse_curved(check_torus(&spec->torus, err), "torus", err);
+    case SHAPE_NURBS:
+        return refuse_curved(check_nurbs(&spec->nurbs, err), "nurbs", err);
+    case SHAPE_IMPLICIT:
+        return refuse_curved(check_implicit(&spec->implicit, err), "implicit", err);
     default:
         return build_round(b, spec, err);
     }

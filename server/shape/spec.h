@@ -20,6 +20,9 @@ typedef enum {
     SHAPE_HEIGHTFIELD,
     SHAPE_COMPOUND,
     SHAPE_SCALED,
+    SHAPE_TORUS,
+    SHAPE_NURBS,
+    SHAPE_IMPLICIT,
 } shape_kind;
 
 /* A pose as it was sent: not yet checked or normalised. No rotation is 0, 0, 0, 1. */
@@ -76,6 +79,45 @@ typedef struct {
     float scale[3];
 } scaled_spec;
 
+/* All that is within the minor radius of a ring in the XZ plane. */
+typedef struct {
+    float major_radius, minor_radius;
+} torus_spec;
+
+enum { NURBS_MAX_DEGREE = 7, IMPLICIT_MAX_DEGREE = 8 };
+
+/* One direction of a patch, with `count` control points along it. */
+typedef struct {
+    uint32_t degree, count;
+    const double *knots;
+    size_t knot_count;
+} knot_spec;
+
+typedef struct {
+    knot_spec along[2];   /* u, then v. */
+    const double *points; /* 3 a row, not multiplied by the weights; v runs fastest. */
+    size_t point_count;
+    const double *weights; /* 1 a point, or NULL. */
+} patch_spec;
+
+typedef struct {
+    const patch_spec *patches;
+    size_t patch_count;
+    bool solid;
+} nurbs_spec;
+
+typedef struct {
+    double coefficient;
+    uint32_t powers[3];
+} term_spec;
+
+/* Where the sum of the terms is at most 0, within a box. */
+typedef struct {
+    const term_spec *terms;
+    size_t term_count;
+    float half_extents[3];
+} implicit_spec;
+
 typedef struct {
     shape_kind kind;
     union {
@@ -86,5 +128,8 @@ typedef struct {
         heightfield_spec heightfield;
         compound_spec compound;
         scaled_spec scaled;
+        torus_spec torus;
+        nurbs_spec nurbs;
+        implicit_spec implicit;
     };
 } shape_spec;

@@ -37,6 +37,28 @@ static void hash_heightfield(XXH3_state_t *state, const heightfield_spec *field)
     HASH_ARRAY(state, field->materials, field->material_count);
 }
 
+static void hash_nurbs(XXH3_state_t *state, const nurbs_spec *nurbs) {
+    HASH_VALUE(state, nurbs->solid);
+    for (size_t i = 0; i < nurbs->patch_count; i++) {
+        const patch_spec *patch = &nurbs->patches[i];
+        for (int k = 0; k < 2; k++) {
+            HASH_VALUE(state, patch->along[k].degree);
+            HASH_VALUE(state, patch->along[k].count);
+            HASH_ARRAY(state, patch->along[k].knots, patch->along[k].knot_count);
+        }
+        HASH_ARRAY(state, patch->points, 3 * patch->point_count);
+        HASH_ARRAY(state, patch->weights, patch->weights == NULL ? 0 : patch->point_count);
+    }
+}
+
+static void hash_implicit(XXH3_state_t *state, const implicit_spec *implicit) {
+    HASH_VALUE(state, implicit->half_extents);
+    for (size_t i = 0; i < implicit->term_count; i++) {
+        HASH_VALUE(state, implicit->terms[i].coefficient);
+        HASH_VALUE(state, implicit->terms[i].powers);
+    }
+}
+
 static shape_hash hash_of(const shape_spec *spec) {
     XXH3_state_t state;
     XXH3_128bits_reset(&state);
@@ -72,6 +94,15 @@ static shape_hash hash_of(const shape_spec *spec) {
     case SHAPE_SCALED:
         HASH_VALUE(&state, spec->scaled.shape->hash);
         HASH_VALUE(&state, spec->scaled.scale);
+        break;
+    case SHAPE_TORUS:
+        HASH_VALUE(&state, spec->torus);
+        break;
+    case SHAPE_NURBS:
+        hash_nurbs(&state, &spec->nurbs);
+        break;
+    case SHAPE_IMPLICIT:
+        hash_implicit(&state, &spec->implicit);
         break;
     default:
         HASH_VALUE(&state, spec->round);

@@ -34,7 +34,8 @@ static void test_bad_shapes_are_named_and_leave_the_id_free(void **state) {
         {SHAPE_ID(42), STATUS_NOT_FOUND, "shape.id is 42"},
         {SHAPE(COMPOUND, Compound, compound, .n_parts = 1, .parts = &lost), STATUS_NOT_FOUND,
          "compound.parts[0].shape is 42"},
-        {SHAPE(TORUS, Torus, torus, ), STATUS_UNIMPLEMENTED, "torus"},
+        {SHAPE(TORUS, Torus, torus, .minor_radius = -1), STATUS_INVALID_ARGUMENT,
+         "torus.minor_radius is -1"},
     };
     for (size_t i = 0; i < ARRAY_COUNT(cases); i++) {
         peer_expect_refusal(owner, REGISTER(1, cases[i].content), cases[i].code, cases[i].naming);

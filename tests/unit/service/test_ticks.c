@@ -62,7 +62,7 @@ static void test_a_bad_body_is_rejected_alone(void **state) {
         {STATUS_NOT_FOUND, "shape.id is 42"},
         {STATUS_INVALID_ARGUMENT, "shape.kind"},
         {STATUS_INVALID_ARGUMENT, "radius"},
-        {STATUS_UNIMPLEMENTED, "shape.nurbs"},
+        {STATUS_INVALID_ARGUMENT, "shape.nurbs.patches is empty"},
         {STATUS_INVALID_ARGUMENT, "pose.position has 2"},
         {STATUS_INVALID_ARGUMENT, "position"},
     };
