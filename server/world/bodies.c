@@ -7,10 +7,18 @@
 #include "world/broadphase.h"
 #include "world/pairs.h"
 
+static size_t count_characters(const body_spec *specs, size_t count) {
+    size_t found = 0;
+    for (size_t i = 0; i < count; i++) {
+        found += specs[i].is_character;
+    }
+    return found;
+}
+
 bool bodies_reserve(world *space, const tick_input *input) {
     budget *account = space->account;
     const size_t puts = input->put_count;
-    const size_t changes = puts + input->transforms.count;
+    const size_t changes = puts + input->transforms.count + 2 * input->moves.count;
     const size_t slots = space->bodies.count + puts;
     const bool may_lose = input->remove_count + puts > 0;
     const size_t more_rows =
@@ -19,6 +27,7 @@ bool bodies_reserve(world *space, const tick_input *input) {
     return LIST_RESERVE(account, &space->bodies, puts) &&
            LIST_RESERVE(account, &space->odometers, puts) &&
            LIST_RESERVE(account, &space->mentions, puts) &&
+           LIST_RESERVE(account, &space->characters, count_characters(input->put, puts)) &&
            table_reserve(&space->body_of_id, puts) &&
            LIST_RESERVE(account, &space->moved, changes) &&
            LIST_RESERVE(account, &space->row_guesses, more_rows) &&
@@ -47,6 +56,27 @@ static void leave_tree(world *space, uint32_t index) {
     }
 }
 
+/* `spec` is NULL for a body that is to be none. */
+static void set_character(world *space, body *of, const character_spec *spec) {
+    if (of->is_character && spec == NULL) {
+        character_of(space, of)->next_free = space->first_free_character;
+        space->first_free_character = of->character;
+    } else if (!of->is_character && spec != NULL) {
+        of->character = space->first_free_character;
+        if (of->character == NO_INDEX) {
+            of->character = (uint32_t)space->characters.count++;
+        } else {
+            space->first_free_character = character_of(space, of)->next_free;
+        }
+        *character_of(space, of) = (character){0};
+    }
+    of->is_character = spec != NULL;
+    if (of->is_character) {
+        character_configure(character_of(space, of), spec);
+    }
+    of->leeway = (float)body_skin(space, of);
+}
+
 void bodies_remove(world *space, const uint64_t *ids, size_t count, rejections *refused) {
     for (size_t row = 0; row < count; row++) {
         uint32_t index = 0;
@@ -60,6 +90,7 @@ void bodies_remove(world *space, const uint64_t *ids, size_t count, rejections *
             pairs_remove(space, gone->first_pair);
         }
         leave_tree(space, index);
+        set_character(space, gone, NULL);
         space->row_guesses.count = 0;
         table_remove(&space->body_of_id, gone->id);
         shape_release(gone->shape);
@@ -120,7 +151,7 @@ static uint32_t add_body(world *space, uint64_t id) {
     } else {
         space->first_free_body = space->bodies.items[index].first_pair;
     }
-    space->bodies.items[index] = (body){.id = id, .first_pair = NO_INDEX};
+    space->bodies.items[index] = (body){.id = id, .first_pair = NO_INDEX, .added_in = space->step};
     space->odometers.items[index] = 0;
     table_put(&space->body_of_id, id, index);
     return index;
@@ -158,9 +189,8 @@ static void put_body(world *space, const body_spec *spec, uint32_t index, const 
     made->sensor = spec->sensor;
     made->ignore_layers = spec->ignore_layers;
     made->group = spec->group;
-    made->is_character = spec->is_character;
-    made->character = spec->character;
-    made->extent = (float)(made->shape->extent * (1 + 2e-7));
+    set_character(space, made, spec->is_character ? &spec->character : NULL);
+    made->extent = (float)((made->shape->extent + made->leeway) * (1 + 2e-7));
     made->moved_in = space->step;
     made->swept = false;
     made->jumped = true;

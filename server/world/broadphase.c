@@ -9,8 +9,8 @@ enum { BODIES_PER_CHUNK = 64, LEAVES_AT_ONCE = 64 };
 #define TICKS_OF_ROOM 12
 #define ROOM_IN_SIZES 2.0
 
-static double contact_room(const world *space) {
-    return begin_distance(space) / 2 + THRESHOLD_SLACK;
+static double contact_room(const world *space, const body *of) {
+    return begin_distance(space) / 2 + THRESHOLD_SLACK + (of->is_character ? of->leeway : 0);
 }
 
 /* A spin may end a little off the body's new rotation. */
@@ -32,7 +32,7 @@ void broadphase_fit(const world *space, body *of, const path *route, dvec3 trave
     const bounds any_turn = bounds_of_any_turn(of, route);
     const bounds turning =
         bounds_grown(bounds_of_route(of, route), 4 * TICKS_OF_ROOM * turn * of->shape->swing);
-    bounds box = bounds_grown(bounds_intersection(&turning, &any_turn), contact_room(space));
+    bounds box = bounds_grown(bounds_intersection(&turning, &any_turn), contact_room(space, of));
     const double speed = dvec3_norm(travel);
     const double most_room = ROOM_IN_SIZES * of->shape->size;
     of->fat_fits = speed <= most_room;
@@ -55,7 +55,7 @@ static bool holds(const aabb *fat, bounds box, double room) {
 }
 
 bool broadphase_refit(const world *space, body *of, const path *route, dvec3 travel, double turn) {
-    const double room = contact_room(space);
+    const double room = contact_room(space, of);
     if (of->fat_fits && (holds(&of->fat, bounds_of_any_turn(of, route), room) ||
                          holds(&of->fat, bounds_of_route(of, route), room))) {
         return false;

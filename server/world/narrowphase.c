@@ -8,7 +8,32 @@ typedef struct {
     row_subject about;
     row_sink *sink;
     workspace *work;
+    double skins; /* How much further their contacts reach, if they are characters. */
 } pair_tick;
+
+/* A stretch of the tick in which both bodies go straight. Only a character's tick has several. */
+typedef struct {
+    double from, until;
+    path routes[2];
+    motion move;
+} leg;
+
+static double skins_of(const world *space, const pair_gate *gate) {
+    return body_skin(space, &space->bodies.items[gate->bodies[0]]) +
+           body_skin(space, &space->bodies.items[gate->bodies[1]]);
+}
+
+static double touch_at(const pair_tick *t) {
+    return t->space->settings.contact_distance + t->skins;
+}
+
+static double begin_at(const pair_tick *t) {
+    return begin_distance(t->space) + t->skins;
+}
+
+static double hold_at(const pair_tick *t) {
+    return hold_distance(t->space) + t->skins;
+}
 
 static row_subject subject_of(const world *space, uint32_t index) {
     const body *a = &space->bodies.items[space->gates.items[index].bodies[0]];
@@ -23,67 +48,96 @@ void narrowphase_report(const world *space, uint32_t index, contact_event event,
     const pair *state = &space->pairs.items[index];
     rows_add(sink, &about, event, 1, &state->last);
     if (last) {
-        rows_describe_last(sink, &about, state->last.near.distance, hold_distance(space),
+        rows_describe_last(sink, &about, state->last.near.distance,
+                           hold_distance(space) + skins_of(space, &space->gates.items[index]),
                            &state->cache);
     }
 }
 
-static motion motion_of(const pair_tick *t) {
-    const path routes[2] = {body_path(t->space, t->a), body_path(t->space, t->b)};
-    return motion_between(&routes[0], &routes[1]);
+static bool is_whole_tick(const leg *on) {
+    return on->from == 0 && on->until == 1;
 }
 
-static void add_timed_row(const pair_tick *t, contact_event event, const timed_contact *hit) {
-    const path routes[2] = {body_path(t->space, t->a), body_path(t->space, t->b)};
-    const placement then[2] = {path_at(&routes[0], hit->time), path_at(&routes[1], hit->time)};
+static void start_leg(const pair_tick *t, double from, leg *on) {
+    on->from = from;
+    on->until = 1;
+    on->routes[0] = body_path(t->space, t->a);
+    on->routes[1] = body_path(t->space, t->b);
+    const trail *trails[2] = {body_trail(t->space, t->a), body_trail(t->space, t->b)};
+    if (trails[0] != NULL || trails[1] != NULL) {
+        on->until = real_min(trail_next_bend(trails[0], from), trail_next_bend(trails[1], from));
+        on->routes[0] = trail_leg(trails[0], &on->routes[0], from, on->until);
+        on->routes[1] = trail_leg(trails[1], &on->routes[1], from, on->until);
+    }
+    on->move = motion_between(&on->routes[0], &on->routes[1]);
+}
+
+static bool next_leg(const pair_tick *t, leg *on) {
+    if (on->until == 1) {
+        return false;
+    }
+    start_leg(t, on->until, on);
+    return true;
+}
+
+static void add_timed_row(const pair_tick *t, contact_event event, const leg *on,
+                          const timed_contact *hit) {
+    const placement then[2] = {path_at(&on->routes[0], hit->time),
+                               path_at(&on->routes[1], hit->time)};
     row_subject about = t->about;
     about.at[0] = &then[0];
     about.at[1] = &then[1];
     contact touch;
     contact_to_world(&hit->touch, &then[0], &touch);
-    rows_add(t->sink, &about, event, hit->time, &touch);
+    rows_add(t->sink, &about, event, on->from + hit->time * (on->until - on->from), &touch);
 }
 
-static void look_for_impact(const pair_tick *t, const motion *move, double from) {
+/* From a time within a leg to the end of the tick. */
+static void look_for_impact(const pair_tick *t, leg *on, double from) {
     timed_contact hit;
-    if (shape_new_touch(t->a->shape, t->b->shape, move, t->space->settings.contact_distance,
-                        hold_distance(t->space), from, &t->state->touches, t->work, &hit)) {
-        add_timed_row(t, EVENT_IMPACT, &hit);
+    while (!shape_new_touch(t->a->shape, t->b->shape, &on->move, touch_at(t), hold_at(t), from,
+                            &t->state->touches, t->work, &hit)) {
+        if (!next_leg(t, on)) {
+            return;
+        }
+        from = 0;
     }
+    add_timed_row(t, EVENT_IMPACT, on, &hit);
 }
 
 static void remember_touches(const pair_tick *t, const contact_regions *regions) {
     if (!t->state->knows_touches) {
         t->state->touches.count = 0;
     }
-    known_touches_update(&t->state->touches, regions, begin_distance(t->space));
+    known_touches_update(&t->state->touches, regions, begin_at(t));
     t->state->knows_touches = true;
 }
 
-static bool nothing_new_on_the_way(const pair_tick *t, const motion *move) {
+static bool nothing_new_on_the_way(const pair_tick *t, const leg *on) {
     const bool from_last_pose =
         !body_jumped(t->space, t->a) && !body_jumped(t->space, t->b) && !t->space->behind;
-    return from_last_pose && clearing_suits(t->a->shape, t->b->shape) &&
-           clearing_holds_path(&t->state->surroundings, t->b->shape, move, begin_distance(t->space),
+    return from_last_pose && is_whole_tick(on) && clearing_suits(t->a->shape, t->b->shape) &&
+           clearing_holds_path(&t->state->surroundings, t->b->shape, &on->move, begin_at(t),
                                t->gate->touching);
 }
 
 /* A pair in contact, one of them concave, is on the move. */
 static void follow_contact(const pair_tick *t) {
-    const motion move = motion_of(t);
-    if (nothing_new_on_the_way(t, &move)) {
+    leg on;
+    start_leg(t, 0, &on);
+    if (nothing_new_on_the_way(t, &on)) {
         return;
     }
     if (!t->state->knows_touches || body_jumped(t->space, t->a) || body_jumped(t->space, t->b) ||
         t->space->behind) {
-        const pose start = motion_pose(&move, 0);
+        const pose start = motion_pose(&on.move, 0);
         contact deepest;
         contact_regions regions;
-        shape_contact(t->a->shape, t->b->shape, &start, hold_distance(t->space),
-                      &(contact_cache){0}, t->work, &deepest, &regions);
+        shape_contact(t->a->shape, t->b->shape, &start, hold_at(t), &(contact_cache){0}, t->work,
+                      &deepest, &regions);
         remember_touches(t, &regions);
     }
-    look_for_impact(t, &move, 0);
+    look_for_impact(t, &on, 0);
 }
 
 /* Most often the plane that parts two convex shapes at the end has parted them all along. */
@@ -93,25 +147,28 @@ static bool plane_parts_them(const pair_tick *t, const motion *move, const proxi
     return a->convex && a->plain && b->plain &&
            convex_lowest_on_path(&b->only_part.piece, move, at_end->normal) -
                    convex_reach(&a->only_part.piece, at_end->normal) >
-               begin_distance(t->space);
+               begin_at(t);
 }
 
 /* Returns whether they touched on the way. */
 static bool sweep_for_contact(const pair_tick *t, const contact *at_end, bool ends_near) {
-    const motion move = motion_of(t);
+    leg on;
+    start_leg(t, 0, &on);
     timed_contact hit;
-    if (plane_parts_them(t, &move, &at_end->near) || nothing_new_on_the_way(t, &move) ||
-        !shape_first_touch(t->a->shape, t->b->shape, &move, t->space->settings.contact_distance,
-                           &t->state->cache, t->work, &hit)) {
-        return false;
+    while (plane_parts_them(t, &on.move, &at_end->near) || nothing_new_on_the_way(t, &on) ||
+           !shape_first_touch(t->a->shape, t->b->shape, &on.move, touch_at(t), &t->state->cache,
+                              t->work, &hit)) {
+        if (!next_leg(t, &on)) {
+            return false;
+        }
     }
-    add_timed_row(t, EVENT_BEGIN, &hit);
+    add_timed_row(t, EVENT_BEGIN, &on, &hit);
     /* What passes right through has one BEGIN and one END, however many surfaces it crossed. */
     if (ends_near && !t->a->shape->convex) {
         t->state->touches.count = 0;
         t->state->knows_touches = true;
         known_touches_update(&t->state->touches, &(contact_regions){{hit.touch}, 1}, INFINITY);
-        look_for_impact(t, &move, hit.time);
+        look_for_impact(t, &on, hit.time);
     }
     return true;
 }
@@ -129,7 +186,7 @@ static void report_end_of_tick(const pair_tick *t, size_t rows_before) {
         rows_add(t->sink, &t->about, EVENT_STAY, 1, &state->last);
     }
     if (t->sink->rows.count > rows_before) {
-        rows_describe_last(t->sink, &t->about, -depth, hold_distance(t->space), &state->cache);
+        rows_describe_last(t->sink, &t->about, -depth, hold_at(t), &state->cache);
     }
 }
 
@@ -149,18 +206,19 @@ void narrowphase_step(const world *space, uint32_t index, tick_lane *lane) {
     pair *state = &space->pairs.items[index];
     const body *a = &space->bodies.items[gate->bodies[0]];
     const body *b = &space->bodies.items[gate->bodies[1]];
-    const pair_tick t = {space,       gate,       state, a, b, subject_of(space, index),
-                         &lane->rows, &lane->work};
+    const pair_tick t = {space,       gate,        state,
+                         a,           b,           subject_of(space, index),
+                         &lane->rows, &lane->work, skins_of(space, gate)};
     const bool swept = body_swept(space, a) | body_swept(space, b);
     const bool has_impacts = gate->class >= PAIR_CLASS_CONCAVE &&
                              (a->motion == MOTION_SWEPT || b->motion == MOTION_SWEPT);
-    const double begin = begin_distance(space);
+    const double begin = begin_at(&t);
     const double odometer = pair_odometer(space, gate);
     const size_t rows_before = lane->rows.rows.count;
 
     contact found;
     contact_regions regions;
-    const bool near = measure(&t, gate->touching || swept ? hold_distance(space) : begin, &found,
+    const bool near = measure(&t, gate->touching || swept ? hold_at(&t) : begin, &found,
                               has_impacts ? &regions : NULL);
     const double gap = found.near.distance - begin;
     bool touched = gate->touching;

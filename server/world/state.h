@@ -4,6 +4,7 @@
 #include "shape/clearing.h"
 #include "shape/impact.h"
 #include "world/box_tree.h"
+#include "world/character.h"
 #include "world/rows.h"
 #include "world/world.h"
 
@@ -16,7 +17,7 @@
 /* Laid out by cache lines. The first is enough to see that two bodies are far apart. */
 typedef struct {
     _Alignas(64) aabb fat; /* Its box in the broadphase, with room to move. */
-    float extent;          /* Its shape's, rounded up. */
+    float extent;          /* Its shape's, rounded up, and a character's reach. */
     uint8_t motion, layer;
     bool sensor : 1, is_character : 1, in_tree : 1;
     bool fat_fits : 1;          /* `fat` is not to be kept if it was made for one fast move. */
@@ -29,8 +30,10 @@ typedef struct {
     uint32_t group;
     uint32_t first_pair; /* In a free slot, the next free one. */
 
-    path route; /* If it is swept. */
-    character_spec character;
+    path route;         /* If it is swept. */
+    uint64_t added_in;  /* The step; it tells a body from an earlier one with the same id. */
+    uint32_t character; /* Its place among them, if it is one. */
+    float leeway;       /* A character's reach, and how far it last strayed from its route. */
 } body;
 
 /* Pairs of one class take the same branches, so a tick takes them together. */
@@ -91,6 +94,8 @@ struct world {
     box_tree trees[2];       /* Moving bodies, and static ones. */
     LIST(uint32_t) moved;    /* In this step; a body may be there twice. */
     LIST(uint32_t) unpaired; /* Bodies with that flag, and some that have lost it. */
+    LIST(character) characters;
+    uint32_t first_free_character;
 
     LIST(pair_gate) gates;
     LIST(pair) pairs;
@@ -129,8 +134,27 @@ static inline path body_path(const world *space, const body *of) {
     return body_swept(space, of) ? of->route : (path){.start = of->at};
 }
 
-static inline bool bodies_are_tested(const body *a, const body *b) {
-    return (a->motion != MOTION_STATIC || b->motion != MOTION_STATIC) &&
-           (a->group == 0 || a->group != b->group) && (a->ignore_layers >> b->layer & 1) == 0 &&
+static inline character *character_of(const world *space, const body *of) {
+    return &space->characters.items[of->character];
+}
+
+/* How much further than the contact distance its contacts reach. */
+static inline double body_skin(const world *space, const body *of) {
+    return of->is_character ? character_reach(character_of(space, of)) : 0;
+}
+
+/* NULL if it kept to its path in this step. */
+static inline const trail *body_trail(const world *space, const body *of) {
+    return of->is_character && character_of(space, of)->bent_in == space->step
+               ? &character_of(space, of)->way
+               : NULL;
+}
+
+static inline bool bodies_pass_filters(const body *a, const body *b) {
+    return (a->group == 0 || a->group != b->group) && (a->ignore_layers >> b->layer & 1) == 0 &&
            (b->ignore_layers >> a->layer & 1) == 0;
+}
+
+static inline bool bodies_are_tested(const body *a, const body *b) {
+    return (a->motion != MOTION_STATIC || b->motion != MOTION_STATIC) && bodies_pass_filters(a, b);
 }

@@ -45,6 +45,7 @@ status world_create(const world_settings *settings, const world_limits *limits, 
                         .body_of_id = {.account = account},
                         .pair_of_key = {.account = account},
                         .first_free_body = NO_INDEX,
+                        .first_free_character = NO_INDEX,
                         .first_free_pair = NO_INDEX};
     return STATUS_OK;
 }
@@ -65,6 +66,7 @@ void world_destroy(world *space) {
     LIST_FREE(&space->row_guesses);
     LIST_FREE(&space->moved);
     LIST_FREE(&space->unpaired);
+    LIST_FREE(&space->characters);
     LIST_FREE(&space->gates);
     LIST_FREE(&space->pairs);
     LIST_FREE(&space->lost);
@@ -122,7 +124,7 @@ status world_tick(world *space, const tick_input *input, worker *self, arena *ou
     return STATUS_OK;
 }
 
-static body_spec spec_of(const body *of) {
+static body_spec spec_of(const world *space, const body *of) {
     const dquat q = of->at.rotation;
     return (body_spec){.id = of->id,
                        .shape = of->shape,
@@ -134,7 +136,8 @@ static body_spec spec_of(const body *of) {
                        .group = of->group,
                        .sensor = of->sensor,
                        .is_character = of->is_character,
-                       .character = of->character};
+                       .character =
+                           of->is_character ? character_of(space, of)->spec : (character_spec){0}};
 }
 
 status world_list_bodies(const world *space, arena *out, body_spec **bodies, size_t *count,
@@ -152,7 +155,7 @@ status world_list_bodies(const world *space, arena *out, body_spec **bodies, siz
     }
     const sort_entry *sorted = sort_entries(entries, entries + *count, *count);
     for (size_t i = 0; i < *count; i++) {
-        (*bodies)[i] = spec_of(&space->bodies.items[sorted[i].value]);
+        (*bodies)[i] = spec_of(space, &space->bodies.items[sorted[i].value]);
     }
     return STATUS_OK;
 }
