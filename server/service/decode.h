@@ -25,6 +25,9 @@ status decode_tick(decoder *self, const Collide__V1__Tick *in, tick_input *input
 
 status decode_query(decoder *self, const Collide__V1__Query *in, query *question, error *err);
 
+/* Copies `err` to where it lasts as long as the request, as the fault of a body or a query. */
+status decode_keep_fault(decoder *self, const error **fault, error *err);
+
 /* Finds a registered shape, or builds an inline one. The result is borrowed. `field` is the path of
  * `in`, which may be NULL if the client left it out. */
 status decode_shape(decoder *self, const char *field, const Collide__V1__Shape *in, shape **found,

@@ -1,18 +1,19 @@
 #include "base/macros.h"
 #include "service/decode_field.h"
 
-/* Turns the error in `err` into the fault of one row, unless the whole tick has to stop. */
-static status blame_row(decoder *self, const error **fault, error *err) {
-    if (self->must_wait || self->saw_ragged) {
-        return err->code;
-    }
+status decode_keep_fault(decoder *self, const error **fault, error *err) {
     error *kept = ARENA_ARRAY(self->memory, error, 1);
     if (kept == NULL) {
-        return error_no_memory(err, "the tick's rejections");
+        return error_no_memory(err, "the request's rejections");
     }
     *kept = *err;
     *fault = kept;
     return STATUS_OK;
+}
+
+/* Turns the error in `err` into the fault of one row, unless the whole tick has to stop. */
+static status blame_row(decoder *self, const error **fault, error *err) {
+    return self->must_wait || self->saw_ragged ? err->code : decode_keep_fault(self, fault, err);
 }
 
 static status decode_body(decoder *self, const Collide__V1__Body *in, body_spec *out, error *err) {

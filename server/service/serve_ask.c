@@ -5,7 +5,7 @@ static status answer_all(task *work, const Collide__V1__Ask *ask, worker *self, 
                          error *err) {
     const world *space = work->room->space;
     const size_t count = ask->n_queries;
-    answer *answers = ARENA_ZEROED(memory, answer, count);
+    answer *answers = ARENA_ARRAY(memory, answer, count);
     query *queries = ARENA_ARRAY(memory, query, count);
     if (answers == NULL || queries == NULL) {
         return error_no_memory(err, "the answers");
@@ -14,19 +14,16 @@ static status answer_all(task *work, const Collide__V1__Ask *ask, worker *self, 
     /* All are decoded first, so that no work is wasted if one has to wait for a shape. */
     decoder reader = serve_decoder(work, self, memory, &work->inline_shapes);
     for (size_t i = 0; i < count; i++) {
-        if (decode_query(&reader, ask->queries[i], &queries[i], &answers[i].error) != STATUS_OK) {
-            answers[i].kind = ANSWER_ERROR;
-            queries[i].fault = &answers[i].error;
-        }
+        const status decoded = decode_query(&reader, ask->queries[i], &queries[i], err);
         if (reader.must_wait) {
             return serve_later(work);
         }
-    }
-    for (size_t i = 0; i < count; i++) {
-        if (queries[i].fault == NULL) {
-            world_ask(space, &queries[i], self, memory, &answers[i]);
+        if (decoded != STATUS_OK &&
+            decode_keep_fault(&reader, &queries[i].fault, err) != STATUS_OK) {
+            return err->code;
         }
     }
+    world_ask_all(space, queries, count, self, memory, answers);
 
     encoder writer = {.memory = memory};
     Collide__V1__Answers out = COLLIDE__V1__ANSWERS__INIT;

@@ -5,6 +5,7 @@
 #include "base/macros.h"
 #include "shape/check.h"
 #include "world/broadphase.h"
+#include "world/history.h"
 #include "world/pairs.h"
 
 static size_t count_characters(const body_spec *specs, size_t count) {
@@ -85,6 +86,7 @@ void bodies_remove(world *space, const uint64_t *ids, size_t count, rejections *
             rejections_add(refused, "remove", row, &err);
             continue;
         }
+        history_break(space, index);
         body *gone = &space->bodies.items[index];
         while (gone->first_pair != NO_INDEX) {
             pairs_remove(space, gone->first_pair);
@@ -179,6 +181,7 @@ static void drop_filtered_pairs(world *space, uint32_t index) {
 }
 
 static void put_body(world *space, const body_spec *spec, uint32_t index, const placement *at) {
+    history_break(space, index);
     leave_tree(space, index);
     body *made = &space->bodies.items[index];
     shape *former = made->shape;

@@ -28,6 +28,10 @@ bool box_tree_reserve(box_tree *tree, size_t items, size_t insertions, budget *a
            LIST_RESERVE(account, &tree->nodes, wanted - tree->free_count);
 }
 
+void box_tree_clear(box_tree *tree) {
+    tree->nodes.count = tree->free_count = tree->item_count = tree->first_free = 0;
+}
+
 void box_tree_free(box_tree *tree) {
     LIST_FREE(&tree->nodes);
     LIST_FREE(&tree->places);
@@ -217,4 +221,17 @@ void box_tree_remove(box_tree *tree, uint32_t item) {
 void box_tree_move(box_tree *tree, uint32_t item, const aabb *box) {
     box_tree_remove(tree, item);
     box_tree_insert(tree, item, box);
+}
+
+void box_tree_grow(box_tree *tree, uint32_t item, const aabb *box) {
+    for (uint32_t place = tree->places.items[item];;) {
+        bvh_node *node = &tree->nodes.items[place / BVH_WIDTH];
+        const aabb former = bvh_child_box(node, place % BVH_WIDTH);
+        const aabb both = aabb_union(&former, box);
+        bvh_set_child_box(node, place % BVH_WIDTH, &both);
+        if (place / BVH_WIDTH == tree->root || aabb_contains(&former, box)) {
+            return;
+        }
+        place = node->parent;
+    }
 }

@@ -16,11 +16,15 @@ typedef struct {
 /* Makes room for items numbered below `items`, and for that many `insertions` and moves, none of
  * which can then fail. False if memory ran out. */
 bool box_tree_reserve(box_tree *tree, size_t items, size_t insertions, budget *account);
+void box_tree_clear(box_tree *tree); /* Keeps its memory. */
 void box_tree_free(box_tree *tree);
 
 void box_tree_insert(box_tree *tree, uint32_t item, const aabb *box);
 void box_tree_remove(box_tree *tree, uint32_t item);
 void box_tree_move(box_tree *tree, uint32_t item, const aabb *box);
+
+/* Widens an item's box to take in another, where it is in the tree. It needs no room. */
+void box_tree_grow(box_tree *tree, uint32_t item, const aabb *box);
 
 static inline void box_tree_search(const box_tree *tree, bvh_cursor *cursor) {
     bvh_start(cursor, tree->nodes.items, tree->root);

@@ -10,22 +10,18 @@
 enum { ROWS_PER_CHUNK = FLOCK_SIZE };
 _Static_assert(ROWS_PER_CHUNK <= 64, "a chunk's rows are bits of a word");
 
-typedef struct {
+typedef struct chunk_result {
     hit *hits;
     size_t count;
     uint64_t rejected, truncated; /* A bit for each row. */
 } chunk_result;
 
 typedef struct {
-    const world *space;
-    const query *question;
-    const hit_query *kind;
-    table ignored;
-    chunk_result *chunks;
-    pthread_mutex_t lock; /* Guards the rest. */
+    hit_job *jobs;
+    size_t count;
+    pthread_mutex_t lock; /* Guards `out`, and each job's `out_of_memory`. */
     arena *out;
-    bool out_of_memory;
-} hit_job;
+} hit_batch;
 
 /* Distances are compared as they are sent, so that the order can be told from the answer. */
 static int compare_hits(const void *first, const void *second) {
@@ -38,7 +34,7 @@ static int compare_hits(const void *first, const void *second) {
 }
 
 static size_t most_hits(const hit_search *search) {
-    const size_t limit = search->space->limits.hits_per_row;
+    const size_t limit = search->when->space->limits.hits_per_row;
     return search->question->max_hits == 0 ? limit : size_min(search->question->max_hits, limit);
 }
 
@@ -101,12 +97,12 @@ void hits_offer(hit_search *search, const body *target, double distance, const p
     }
 }
 
-static void keep_hits(hit_job *job, const hit_search *searches, uint32_t count,
+static void keep_hits(hit_batch *batch, hit_job *job, const hit_search *searches, uint32_t count,
                       chunk_result *chunk) {
-    pthread_mutex_lock(&job->lock);
-    chunk->hits = ARENA_ARRAY(job->out, hit, chunk->count);
+    pthread_mutex_lock(&batch->lock);
+    chunk->hits = ARENA_ARRAY(batch->out, hit, chunk->count);
     job->out_of_memory |= searches->work->out_of_memory || chunk->hits == NULL;
-    pthread_mutex_unlock(&job->lock);
+    pthread_mutex_unlock(&batch->lock);
     hit *next = chunk->hits;
     for (uint32_t i = 0; next != NULL && i < count; i++) {
         for (size_t k = 0; k < searches[i].hits.count; k++) {
@@ -115,16 +111,15 @@ static void keep_hits(hit_job *job, const hit_search *searches, uint32_t count,
     }
 }
 
-static void answer_rows(void *context, worker *self, size_t begin, size_t end) {
-    hit_job *job = context;
+static void answer_chunk(hit_batch *batch, hit_job *job, size_t begin, worker *self) {
     chunk_result *chunk = &job->chunks[begin / ROWS_PER_CHUNK];
     const arena_mark mark = arena_save(&self->scratch);
-    const uint32_t count = (uint32_t)(end - begin);
+    const uint32_t count = (uint32_t)size_min(job->rows - begin, ROWS_PER_CHUNK);
     workspace work = {.scratch = &self->scratch};
     hit_search searches[ROWS_PER_CHUNK];
     hit first_hits[ROWS_PER_CHUNK];
     for (uint32_t i = 0; i < count; i++) {
-        searches[i] = (hit_search){job->space, job->question, &job->ignored,
+        searches[i] = (hit_search){&job->when, job->question, &job->ignored,
                                    &work,      begin + i,     .hits = {&first_hits[i], 0, 1}};
     }
     job->kind->answer_rows(searches, count);
@@ -137,31 +132,47 @@ static void answer_rows(void *context, worker *self, size_t begin, size_t end) {
         chunk->rejected |= (uint64_t)search->rejected << i;
         chunk->count += search->hits.count;
     }
-    keep_hits(job, searches, count, chunk);
+    keep_hits(batch, job, searches, count, chunk);
     arena_restore(&self->scratch, mark);
 }
 
-static bool create_columns(const hit_job *job, size_t chunk_count, hit_columns *c) {
+static size_t count_chunks(size_t rows) {
+    return (rows + ROWS_PER_CHUNK - 1) / ROWS_PER_CHUNK;
+}
+
+/* Answers the chunks whose first rows are in this range. */
+static void answer_rows(void *context, worker *self, size_t begin, size_t end) {
+    hit_batch *batch = context;
+    for (hit_job *job = batch->jobs; job < batch->jobs + batch->count && job->first_row < end;
+         job++) {
+        const size_t row = ROWS_PER_CHUNK * count_chunks(begin - size_min(begin, job->first_row));
+        if (job->chunks != NULL && row < job->rows && job->first_row + row < end) {
+            answer_chunk(batch, job, row, self);
+        }
+    }
+}
+
+static bool create_columns(const hit_job *job, arena *out, hit_columns *c) {
     size_t count = 0;
     size_t truncated = 0;
-    for (size_t i = 0; i < chunk_count; i++) {
+    for (size_t i = 0; i < count_chunks(job->rows); i++) {
         count += job->chunks[i].count;
         truncated += (size_t)__builtin_popcountll(job->chunks[i].truncated);
     }
-    *c = (hit_columns){.rows = ARENA_ARRAY(job->out, uint32_t, count),
-                       .bodies = ARENA_ARRAY(job->out, uint64_t, count),
-                       .truncated = ARENA_ARRAY(job->out, uint32_t, truncated)};
+    *c = (hit_columns){.rows = ARENA_ARRAY(out, uint32_t, count),
+                       .bodies = ARENA_ARRAY(out, uint64_t, count),
+                       .truncated = ARENA_ARRAY(out, uint32_t, truncated)};
     if (c->rows == NULL || c->bodies == NULL || c->truncated == NULL) {
         return false;
     }
     if (job->question->pick == PICK_ANY) {
         return true;
     }
-    c->distances = ARENA_ARRAY(job->out, float, count);
-    c->points = ARENA_ARRAY(job->out, double, 3 * count);
-    c->normals = ARENA_ARRAY(job->out, float, 3 * count);
+    c->distances = ARENA_ARRAY(out, float, count);
+    c->points = ARENA_ARRAY(out, double, 3 * count);
+    c->normals = ARENA_ARRAY(out, float, 3 * count);
     return c->distances != NULL && c->points != NULL && c->normals != NULL &&
-           site_columns_create(&c->sites, count, job->out);
+           site_columns_create(&c->sites, count, out);
 }
 
 static void write_chunk(const hit_job *job, size_t index, hit_columns *c, rejections *refused) {
@@ -202,30 +213,36 @@ static bool list_ignored(const query_filter *filter, arena *memory, table *ignor
     return true;
 }
 
-void hits_answer(const world *space, const query *question, const hit_query *kind, worker *self,
-                 arena *out, answer *reply) {
-    const size_t chunk_count = (kind->rows + ROWS_PER_CHUNK - 1) / ROWS_PER_CHUNK;
-    const arena_mark mark = arena_save(&self->scratch);
-    hit_job job = {.space = space,
-                   .question = question,
-                   .kind = kind,
-                   .chunks = ARENA_ZEROED(&self->scratch, chunk_result, chunk_count),
-                   .lock = PTHREAD_MUTEX_INITIALIZER,
-                   .out = out};
+static void write_answer(const hit_job *job, arena *out) {
+    answer *reply = job->reply;
     rejections refused = {&reply->rejections, out, false};
-    bool fits = job.chunks != NULL && list_ignored(&question->filter, &self->scratch, &job.ignored);
-    if (fits) {
-        worker_for(self, kind->rows, ROWS_PER_CHUNK, answer_rows, &job);
-        fits = !job.out_of_memory && create_columns(&job, chunk_count, &reply->hits);
-    }
-    for (size_t i = 0; fits && i < chunk_count; i++) {
-        write_chunk(&job, i, &reply->hits, &refused);
+    const bool fits =
+        job->chunks != NULL && !job->out_of_memory && create_columns(job, out, &reply->hits);
+    for (size_t i = 0; fits && i < count_chunks(job->rows); i++) {
+        write_chunk(job, i, &reply->hits, &refused);
     }
     reply->kind = ANSWER_HITS;
     if (!fits || refused.out_of_memory) {
         *reply = (answer){.kind = ANSWER_ERROR};
         error_no_memory(&reply->error, "the hits");
     }
-    pthread_mutex_destroy(&job.lock);
+}
+
+void hits_answer(hit_job *jobs, size_t count, worker *self, arena *out) {
+    const arena_mark mark = arena_save(&self->scratch);
+    hit_batch batch = {jobs, count, PTHREAD_MUTEX_INITIALIZER, out};
+    size_t rows = 0;
+    for (hit_job *job = jobs; job < jobs + count; job++) {
+        job->first_row = rows;
+        rows += job->rows;
+        if (list_ignored(&job->question->filter, &self->scratch, &job->ignored)) {
+            job->chunks = ARENA_ZEROED(&self->scratch, chunk_result, count_chunks(job->rows));
+        }
+    }
+    worker_for(self, rows, ROWS_PER_CHUNK, answer_rows, &batch);
+    for (size_t i = 0; i < count; i++) {
+        write_answer(&jobs[i], out);
+    }
+    pthread_mutex_destroy(&batch.lock);
     arena_restore(&self->scratch, mark);
 }

@@ -1,7 +1,7 @@
 /* The queries that ask, row by row, what something hits: rays, sweeps and overlaps. */
 #pragma once
 #include "shape/flock.h"
-#include "world/state.h"
+#include "world/moment.h"
 
 typedef struct {
     uint64_t body;
@@ -14,7 +14,7 @@ typedef struct {
 
 /* One row of a query, being answered. */
 typedef struct {
-    const world *space;
+    const moment *when;
     const query *question;
     const table *ignored; /* The filter's bodies. */
     workspace *work;
@@ -28,15 +28,30 @@ typedef struct {
 /* What tells one kind of query from another. */
 typedef struct {
     const char *field;
-    size_t rows;
     /* Looks for the hits of up to FLOCK_SIZE rows, or rejects them. */
     void (*answer_rows)(hit_search *searches, uint32_t count);
     /* Says what was wrong with a rejected row. */
     void (*explain)(const query *question, size_t row, error *err);
 } hit_query;
 
-void hits_answer(const world *space, const query *question, const hit_query *kind, worker *self,
-                 arena *out, answer *reply);
+extern const hit_query query_rays, query_sweeps, query_overlaps;
+
+/* A query to be answered. The caller sets the first group of fields. */
+typedef struct {
+    moment when;
+    const query *question;
+    const hit_query *kind;
+    size_t rows;
+    answer *reply;
+
+    size_t first_row; /* Counting those of the jobs before it. */
+    table ignored;
+    struct chunk_result *chunks;
+    bool out_of_memory;
+} hit_job;
+
+/* The rows of all the jobs make one loop, so that many small queries share workers as well. */
+void hits_answer(hit_job *jobs, size_t count, worker *self, arena *out);
 
 /* Whether the filter lets this row see the body. */
 static inline bool hits_may_see(const hit_search *search, const body *candidate) {
@@ -81,9 +96,3 @@ typedef struct hit_beams {
 
 /* Tries each row on the bodies that it may see and whose boxes it meets within its limit. */
 void hits_search_along(hit_beams *beams);
-
-void query_rays(const world *space, const query *question, worker *self, arena *out, answer *reply);
-void query_sweeps(const world *space, const query *question, worker *self, arena *out,
-                  answer *reply);
-void query_overlaps(const world *space, const query *question, worker *self, arena *out,
-                    answer *reply);

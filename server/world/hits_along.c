@@ -1,17 +1,22 @@
 /* Takes rays and sweeps through the world's trees of bodies, as a flock. */
+#include <float.h>
+
 #include "world/hits.h"
 
 static bool is_open(const hit_search *search) {
     return !search->done && !search->rejected;
 }
 
-static void try_visible(hit_beams *beams, const flock_visits *leaves) {
-    const body *bodies = beams->searches->space->bodies.items;
+static void try_visible(hit_beams *beams, const moment_tree *tree, const flock_visits *leaves) {
+    const moment *when = beams->searches->when;
     hit_candidate candidates[FLOCK_SIZE];
+    body stand_ins[FLOCK_SIZE];
     uint32_t count = 0;
     for (const flock_visit *at = leaves->items; at < leaves->items + leaves->count; at++) {
-        candidates[count] = (hit_candidate){at->member, &bodies[bvh_leaf_first(at->leaf)]};
-        count += hits_may_see(&beams->searches[at->member], candidates[count].target);
+        const body *target =
+            moment_body(when, tree->kind, bvh_leaf_first(at->leaf), &stand_ins[count]);
+        candidates[count] = (hit_candidate){at->member, target};
+        count += target != NULL && hits_may_see(&beams->searches[at->member], target);
     }
     if (count > 0) {
         beams->try_bodies(beams, candidates, count);
@@ -20,10 +25,10 @@ static void try_visible(hit_beams *beams, const flock_visits *leaves) {
 
 /* A level is often one body, and its own hierarchy turns rows away as quickly as its box would.
  * False if the tree holds anything else. */
-static bool try_lone_level(hit_beams *beams, const box_tree *tree) {
-    const bvh_ref leaf = tree->nodes.items[tree->root].children[0];
-    if (tree->item_count > 1 || !bvh_is_leaf(leaf) ||
-        beams->searches->space->bodies.items[bvh_leaf_first(leaf)].shape->convex) {
+static bool try_lone_level(hit_beams *beams, const moment_tree *tree) {
+    const bvh_ref leaf = tree->boxes->nodes.items[tree->boxes->root].children[0];
+    if (tree->kind != HOLDS_PRESENT || tree->boxes->item_count > 1 || !bvh_is_leaf(leaf) ||
+        beams->searches->when->space->bodies.items[bvh_leaf_first(leaf)].shape->convex) {
         return false;
     }
     flock_visits leaves;
@@ -32,22 +37,34 @@ static bool try_lone_level(hit_beams *beams, const box_tree *tree) {
         leaves.items[leaves.count] = (flock_visit){i, leaf};
         leaves.count += is_open(&beams->searches[i]);
     }
-    try_visible(beams, &leaves);
+    try_visible(beams, tree, &leaves);
     return true;
 }
 
-static void launch(hit_beams *beams, const box_tree *tree) {
+static void widen(bvh_beam *beam, float margin) {
+    for (int k = 0; k < 3; k++) {
+        const float size = fabsf(beam->enter_origin[k]) + fabsf(beam->leave_origin[k]);
+        const float backward = copysignf(margin + size * FLT_EPSILON, beam->slowness[k]);
+        beam->enter_origin[k] -= backward;
+        beam->leave_origin[k] += backward;
+    }
+}
+
+static void launch(hit_beams *beams, const moment_tree *tree) {
     flock_clear(&beams->group);
     for (uint32_t i = 0; i < beams->count; i++) {
         if (is_open(&beams->searches[i])) {
             beams->group.members[i].beam = beams->beam_of(beams, i);
-            flock_launch(&beams->group, i, tree->nodes.items, tree->root,
+            if (tree->margin > 0) {
+                widen(&beams->group.members[i].beam, tree->margin);
+            }
+            flock_launch(&beams->group, i, tree->boxes->nodes.items, tree->boxes->root,
                          (float)beams->searches[i].limit);
         }
     }
 }
 
-static void search_tree(hit_beams *beams, const box_tree *tree) {
+static void search_tree(hit_beams *beams, const moment_tree *tree) {
     flock *group = &beams->group;
     launch(beams, tree);
     while (flock_is_searching(group)) {
@@ -57,7 +74,7 @@ static void search_tree(hit_beams *beams, const box_tree *tree) {
         }
         flock_visits leaves;
         flock_take_leaves(group, &leaves);
-        try_visible(beams, &leaves);
+        try_visible(beams, tree, &leaves);
         for (const flock_visit *at = leaves.items; at < leaves.items + leaves.count; at++) {
             if (beams->searches[at->member].done) {
                 flock_stop(&group->members[at->member]);
@@ -71,13 +88,10 @@ static void search_tree(hit_beams *beams, const box_tree *tree) {
 }
 
 void hits_search_along(hit_beams *beams) {
-    const box_tree *moving = &beams->searches->space->trees[0];
-    const box_tree *fixed = &beams->searches->space->trees[1];
-    /* The level first: it stops most rays before they reach most bodies. */
-    if (fixed->item_count > 0 && !try_lone_level(beams, fixed)) {
-        search_tree(beams, fixed);
-    }
-    if (moving->item_count > 0) {
-        search_tree(beams, moving);
+    const moment *when = beams->searches->when;
+    for (const moment_tree *tree = when->trees; tree < when->trees + when->tree_count; tree++) {
+        if (!try_lone_level(beams, tree)) {
+            search_tree(beams, tree);
+        }
     }
 }

@@ -8,6 +8,8 @@
 #include "world/narrowphase.h"
 #include "world/pairs.h"
 
+enum { JOBS_AT_ONCE = 512 };
+
 static void answer_with_rows(const row_sink *sink, worker *self, answer *reply) {
     if (!sink->work->out_of_memory && rows_merge(&sink, 1, self, sink->memory, &reply->contacts)) {
         reply->kind = ANSWER_CONTACTS;
@@ -17,28 +19,29 @@ static void answer_with_rows(const row_sink *sink, worker *self, answer *reply) 
     }
 }
 
-static status read_operand(const world *space, const pair_operand *operand, const shape **of,
+static status read_operand(const moment *when, const pair_operand *operand, const shape **of,
                            placement *at, error *err) {
     if (operand->shape != NULL) {
         *of = operand->shape;
         return check_pose(&operand->pose, at, err);
     }
-    uint32_t index = 0;
-    if (bodies_find(space, "body", operand->body, &index, err) != STATUS_OK) {
+    body stand_in;
+    const body *found = NULL;
+    if (moment_find(when, "body", operand->body, &stand_in, &found, err) != STATUS_OK) {
         return STATUS_NOT_FOUND;
     }
-    *of = space->bodies.items[index].shape;
-    *at = space->bodies.items[index].at;
+    *of = found->shape;
+    *at = found->at;
     return STATUS_OK;
 }
 
-static void query_pair(const world *space, const pair_query *question, worker *self, arena *out,
+static void query_pair(const moment *when, const pair_query *question, worker *self, arena *out,
                        answer *reply) {
     const pair_operand *operands[2] = {&question->a, &question->b};
     const shape *shapes[2];
     placement at[2];
     for (int i = 0; i < 2; i++) {
-        if (read_operand(space, operands[i], &shapes[i], &at[i], &reply->error) != STATUS_OK) {
+        if (read_operand(when, operands[i], &shapes[i], &at[i], &reply->error) != STATUS_OK) {
             error_prefix(&reply->error, "pair.%c.", "ab"[i]);
             return;
         }
@@ -60,7 +63,7 @@ static void query_pair(const world *space, const pair_query *question, worker *s
         contact_to_world(&touch, about.at[0], &in_world);
         rows_add(&sink, &about, EVENT_STAY, 1, &in_world);
         rows_describe_last(&sink, &about, touch.near.distance,
-                           real_max(touch.near.distance, 0) + hold_distance(space), &cache);
+                           real_max(touch.near.distance, 0) + hold_distance(when->space), &cache);
         if (question->separation) {
             const dvec3 way =
                 shape_separation(about.shapes[0], about.shapes[1], &relative, &touch, &work);
@@ -112,21 +115,61 @@ static void query_touching(const world *space, const touching_query *question, w
     arena_restore(&self->scratch, mark);
 }
 
-void world_ask(const world *space, const query *question, worker *self, arena *out, answer *reply) {
-    *reply = (answer){.kind = ANSWER_ERROR};
+static status check_query(const query *question, error *err) {
     if (question->fault != NULL) {
-        reply->error = *question->fault;
-    } else if (question->rewind.wanted) {
-        error_format(&reply->error, STATUS_UNIMPLEMENTED, "rewind: this server keeps no history");
-    } else if (question->kind == QUERY_RAYS) {
-        query_rays(space, question, self, out, reply);
-    } else if (question->kind == QUERY_SWEEPS) {
-        query_sweeps(space, question, self, out, reply);
-    } else if (question->kind == QUERY_OVERLAPS) {
-        query_overlaps(space, question, self, out, reply);
-    } else if (question->kind == QUERY_PAIR) {
-        query_pair(space, &question->pair, self, out, reply);
-    } else {
+        *err = *question->fault;
+        return err->code;
+    }
+    if (question->kind == QUERY_TOUCHING && question->rewind.wanted) {
+        return error_set(err, STATUS_INVALID_ARGUMENT,
+                         "rewind is set, but touching tells only the present contacts");
+    }
+    return question->kind == QUERY_OVERLAPS
+               ? check_size("overlaps.max_distance", question->overlaps.max_distance, err)
+               : STATUS_OK;
+}
+
+/* Answers a query, unless it is for hits: then it returns true, and `job` is still to be done. */
+static bool start_query(const world *space, const query *question, worker *self, arena *out,
+                        answer *reply, hit_job *job) {
+    *reply = (answer){.kind = ANSWER_ERROR};
+    *job = (hit_job){.question = question, .reply = reply};
+    if (check_query(question, &reply->error) != STATUS_OK ||
+        moment_open(space, &question->rewind, &job->when, &reply->error) != STATUS_OK) {
+        return false;
+    }
+    switch (question->kind) {
+    case QUERY_RAYS:
+        job->kind = &query_rays;
+        job->rows = question->rays.count;
+        break;
+    case QUERY_SWEEPS:
+        job->kind = &query_sweeps;
+        job->rows = question->sweeps.count;
+        break;
+    case QUERY_OVERLAPS:
+        job->kind = &query_overlaps;
+        job->rows = question->overlaps.count;
+        break;
+    case QUERY_PAIR:
+        query_pair(&job->when, &question->pair, self, out, reply);
+        break;
+    case QUERY_TOUCHING:
         query_touching(space, &question->touching, self, out, reply);
+        break;
+    }
+    return job->kind != NULL;
+}
+
+void world_ask_all(const world *space, const query *questions, size_t count, worker *self,
+                   arena *out, answer *replies) {
+    hit_job jobs[JOBS_AT_ONCE];
+    for (size_t next = 0; next < count;) {
+        size_t waiting = 0;
+        for (; next < count && waiting < JOBS_AT_ONCE; next++) {
+            waiting +=
+                start_query(space, &questions[next], self, out, &replies[next], &jobs[waiting]);
+        }
+        hits_answer(jobs, waiting, self, out);
     }
 }

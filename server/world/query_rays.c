@@ -86,8 +86,4 @@ static void answer_rays(hit_search *searches, uint32_t count) {
     hits_search_along(&rows.beams);
 }
 
-void query_rays(const world *space, const query *question, worker *self, arena *out,
-                answer *reply) {
-    const hit_query kind = {"rays", question->rays.count, answer_rays, explain_ray};
-    hits_answer(space, question, &kind, self, out, reply);
-}
+const hit_query query_rays = {"rays", answer_rays, explain_ray};

@@ -104,11 +104,7 @@ static void answer_sweeps(hit_search *searches, uint32_t count) {
     hits_search_along(&rows.beams);
 }
 
-void query_sweeps(const world *space, const query *question, worker *self, arena *out,
-                  answer *reply) {
-    const hit_query kind = {"sweeps", question->sweeps.count, answer_sweeps, explain_sweep};
-    hits_answer(space, question, &kind, self, out, reply);
-}
+const hit_query query_sweeps = {"sweeps", answer_sweeps, explain_sweep};
 
 static void overlap_body(hit_search *search, const shape *probe, const placement *at,
                          const body *target) {
@@ -140,14 +136,17 @@ static void overlap_world(hit_search *search, const placement *at) {
         path_bounds(&(path){.start = *at}, &overlaps->shape->box, overlaps->shape->extent);
     const aabb around = aabb_around(&box);
     search->limit = overlaps->max_distance + THRESHOLD_SLACK;
-    for (int tree = 1; tree >= 0; tree--) {
+    const moment *when = search->when;
+    for (const moment_tree *tree = when->trees; tree < when->trees + when->tree_count; tree++) {
         bvh_cursor cursor;
-        box_tree_search(&search->space->trees[tree], &cursor);
+        box_tree_search(tree->boxes, &cursor);
         for (bvh_ref leaf = 0;
              !search->done &&
-             bvh_next_near(&cursor, &around, (float)real_max(search->limit, 0), &leaf);) {
-            const body *target = &search->space->bodies.items[bvh_leaf_first(leaf)];
-            if (hits_may_see(search, target)) {
+             bvh_next_near(&cursor, &around, (float)real_max(search->limit, 0) + tree->margin,
+                           &leaf);) {
+            body stand_in;
+            const body *target = moment_body(when, tree->kind, bvh_leaf_first(leaf), &stand_in);
+            if (target != NULL && hits_may_see(search, target)) {
                 overlap_body(search, overlaps->shape, at, target);
             }
         }
@@ -165,11 +164,4 @@ static void answer_overlaps(hit_search *searches, uint32_t count) {
     }
 }
 
-void query_overlaps(const world *space, const query *question, worker *self, arena *out,
-                    answer *reply) {
-    const hit_query kind = {"overlaps", question->overlaps.count, answer_overlaps, explain_overlap};
-    if (check_size("overlaps.max_distance", question->overlaps.max_distance, &reply->error) ==
-        STATUS_OK) {
-        hits_answer(space, question, &kind, self, out, reply);
-    }
-}
+const hit_query query_overlaps = {"overlaps", answer_overlaps, explain_overlap};

@@ -77,6 +77,8 @@ typedef struct {
     uint64_t a, b;
 } id_pair;
 
+typedef struct history history;
+
 struct world {
     world_settings settings;
     world_limits limits;
@@ -104,6 +106,8 @@ struct world {
     size_t contact_count;
     LIST(id_pair) lost; /* Contacts that a removal or a filter ended, until they are reported. */
     bool behind;        /* A tick overflowed, so every pair must be looked at. */
+
+    history *history; /* NULL if it keeps none. */
 
     LIST(tick_lane) lanes;
     tally kernels;

@@ -7,6 +7,7 @@
 #include "shape/check.h"
 #include "world/bodies.h"
 #include "world/contacts.h"
+#include "world/history.h"
 #include "world/narrowphase.h"
 
 static status check_settings(const world_settings *settings, const world_limits *limits,
@@ -47,6 +48,11 @@ status world_create(const world_settings *settings, const world_limits *limits, 
                         .first_free_body = NO_INDEX,
                         .first_free_character = NO_INDEX,
                         .first_free_pair = NO_INDEX};
+    if (!history_create(*created)) {
+        world_destroy(*created);
+        *created = NULL;
+        return error_no_memory(err, "the world's history");
+    }
     return STATUS_OK;
 }
 
@@ -54,6 +60,7 @@ void world_destroy(world *space) {
     if (space == NULL) {
         return;
     }
+    history_destroy(space);
     for (size_t i = 0; i < space->bodies.count; i++) {
         shape_release(space->bodies.items[i].shape);
     }
@@ -105,12 +112,18 @@ status world_tick(world *space, const tick_input *input, worker *self, arena *ou
         arena_restore(&self->scratch, mark);
         return error_no_memory(err, "the tick's bodies");
     }
+    if (!history_prepare(space, input)) {
+        arena_restore(&self->scratch, mark);
+        return error_no_memory(err, "the history of the bodies that the tick changes");
+    }
     space->tick = input->number;
     space->step++;
     rejections refused = {&result->rejections, out, false};
     bodies_remove(space, input->remove, input->remove_count, &refused);
     bodies_put(space, input->put, input->put_count, &refused);
     bodies_transform(space, &input->transforms, rows, self, &refused);
+    history_break_teleported(space, &input->transforms, rows);
+    history_record(space);
     arena_restore(&self->scratch, mark);
     if (refused.out_of_memory) {
         space->behind = true;
@@ -118,9 +131,7 @@ status world_tick(world *space, const tick_input *input, worker *self, arena *ou
     } else {
         contacts_update(space, input->detail, self, out, &result->contacts, &result->overflow);
     }
-    for (size_t i = 0; i < input->query_count; i++) {
-        world_ask(space, &input->queries[i], self, out, &result->answers[i]);
-    }
+    world_ask_all(space, input->queries, input->query_count, self, out, result->answers);
     return STATUS_OK;
 }
 

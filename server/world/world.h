@@ -47,8 +47,14 @@ world_stats world_get_stats(const world *space);
 status world_tick(world *space, const tick_input *input, worker *self, arena *out,
                   tick_result *result, error *err);
 
-/* Answers a query. What goes wrong is part of the answer. */
-void world_ask(const world *space, const query *question, worker *self, arena *out, answer *reply);
+/* Answers queries, whose rows share the idle workers. What goes wrong is part of each answer. */
+void world_ask_all(const world *space, const query *questions, size_t count, worker *self,
+                   arena *out, answer *replies);
+
+static inline void world_ask(const world *space, const query *question, worker *self, arena *out,
+                             answer *reply) {
+    world_ask_all(space, question, 1, self, out, reply);
+}
 
 /* The world as if it were new: its bodies in order of id, with borrowed shapes. */
 status world_list_bodies(const world *space, arena *out, body_spec **bodies, size_t *count,

@@ -3,8 +3,11 @@ add_library(test_world_rig STATIC
 target_include_directories(test_world_rig PUBLIC ${PROJECT_SOURCE_DIR}/tests)
 target_link_libraries(test_world_rig PUBLIC collide_world)
 
-foreach(topic box_tree events impacts queries scene throws ticks)
+foreach(topic box_tree events history impacts scene throws ticks)
   collide_test(world_${topic} SOURCES test_${topic}.c USES test_world_rig)
+endforeach()
+foreach(topic queries rewind)
+  collide_test(world_${topic} SOURCES test_${topic}.c inquiry.c USES test_world_rig)
 endforeach()
 
 # tests/portable/run builds this for other CPUs. Here it only has to keep compiling.
