@@ -4,6 +4,7 @@ add_subdirectory(shape)
 add_subdirectory(world)
 add_subdirectory(service)
 add_subdirectory(net)
+add_subdirectory(config)
 
 add_executable(collided main.c)
-target_link_libraries(collided PRIVATE collide_net)
+target_link_libraries(collided PRIVATE collide_config)

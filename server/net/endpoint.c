@@ -83,3 +83,14 @@ bool endpoint_is_local(const endpoint *where) {
         return true;
     }
 }
+
+bool endpoint_lists_equal(const endpoint_list *a, const endpoint_list *b) {
+    bool equal = a->count == b->count;
+    for (size_t i = 0; equal && i < a->count; i++) {
+        char texts[2][ENDPOINT_TEXT_BYTES];
+        endpoint_format(&a->items[i], texts[0]);
+        endpoint_format(&b->items[i], texts[1]);
+        equal = strcmp(texts[0], texts[1]) == 0;
+    }
+    return equal;
+}

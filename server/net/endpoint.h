@@ -6,7 +6,7 @@
 
 #include "base/error.h"
 
-enum { ENDPOINT_TEXT_BYTES = 128 };
+enum { ENDPOINT_TEXT_BYTES = 128, ENDPOINT_LIST_CAPACITY = 16 };
 
 typedef union {
     struct sockaddr any;
@@ -15,9 +15,16 @@ typedef union {
     struct sockaddr_un local;
 } endpoint;
 
+typedef struct {
+    endpoint items[ENDPOINT_LIST_CAPACITY];
+    size_t count;
+} endpoint_list;
+
 /* A host name stands for its first address. Looking it up may block. */
 status endpoint_parse(const char *text, endpoint *where, error *err);
 void endpoint_format(const endpoint *where, char text[ENDPOINT_TEXT_BYTES]);
 
 /* Whether only this machine can reach it. */
 bool endpoint_is_local(const endpoint *where);
+
+bool endpoint_lists_equal(const endpoint_list *a, const endpoint_list *b);

@@ -6,17 +6,18 @@
 #include "net/listener.h"
 #include "net/log.h"
 
-enum { DRAIN_MS = 5000 };
-
-static const int stop_signals[] = {SIGTERM, SIGINT};
+static const int handled_signals[] = {SIGTERM, SIGINT, SIGHUP};
 
 typedef struct {
+    server_options options;
+    server_reloader *reload;
+    void *reload_context;
     uv_loop_t loop;
     uv_async_t wake;
     uv_prepare_t before_sleep;
     uv_timer_t service_timer, drain_deadline;
-    uv_signal_t signals[ARRAY_COUNT(stop_signals)];
-    listener listeners[SERVER_MAX_LISTENERS];
+    uv_signal_t signals[ARRAY_COUNT(handled_signals)];
+    listener listeners[ENDPOINT_LIST_CAPACITY];
     size_t listener_count;
     connection_set connections;
     service *host;
@@ -63,8 +64,7 @@ static void close_listeners(server *self) {
     }
 }
 
-static void on_stop_signal(uv_signal_t *handle, int number) {
-    server *self = handle->data;
+static void drain(server *self, int number) {
     if (self->draining) {
         uv_stop(&self->loop);
         return;
@@ -73,7 +73,39 @@ static void on_stop_signal(uv_signal_t *handle, int number) {
     self->draining = true;
     close_listeners(self);
     service_drain(self->host);
-    uv_timer_start(&self->drain_deadline, on_drain_deadline, DRAIN_MS, 0);
+    uv_timer_start(&self->drain_deadline, on_drain_deadline, self->options.drain_ms, 0);
+}
+
+/* Puts back the options that only a restart can change, and says whether any differed. */
+static bool keep_fixed_options(server_options *fresh, const server_options *running) {
+    const bool differ = fresh->workers != running->workers ||
+                        !endpoint_lists_equal(&fresh->listen, &running->listen);
+    fresh->listen = running->listen;
+    fresh->workers = running->workers;
+    return differ;
+}
+
+static void reload_options(server *self) {
+    server_options fresh;
+    error err;
+    if (self->reload(self->reload_context, &fresh, &err) != STATUS_OK) {
+        log_line("kept the old configuration: %s", err.message);
+        return;
+    }
+    if (keep_fixed_options(&fresh, &self->options)) {
+        log_line("warning: listeners and workers change only with a restart");
+    }
+    self->options = fresh;
+    service_set_limits(self->host, &fresh.limits);
+    log_line("reloaded the configuration");
+}
+
+static void on_signal(uv_signal_t *handle, int number) {
+    if (number == SIGHUP) {
+        reload_options(handle->data);
+    } else {
+        drain(handle->data, number);
+    }
 }
 
 /* Returns a libuv error, or 0. */
@@ -82,11 +114,11 @@ static int start_handles(server *self) {
     uv_timer_init(&self->loop, &self->drain_deadline);
     uv_prepare_init(&self->loop, &self->before_sleep);
     int failure = uv_async_init(&self->loop, &self->wake, on_wake);
-    for (size_t i = 0; failure == 0 && i < ARRAY_COUNT(stop_signals); i++) {
+    for (size_t i = 0; failure == 0 && i < ARRAY_COUNT(handled_signals); i++) {
         self->signals[i].data = self;
         failure = uv_signal_init(&self->loop, &self->signals[i]);
         if (failure == 0) {
-            failure = uv_signal_start(&self->signals[i], on_stop_signal, stop_signals[i]);
+            failure = uv_signal_start(&self->signals[i], on_signal, handled_signals[i]);
         }
     }
     return failure != 0 ? failure : uv_prepare_start(&self->before_sleep, on_before_sleep);
@@ -101,7 +133,8 @@ static void announce(const endpoint *where) {
     }
 }
 
-static status start(server *self, const server_options *options, error *err) {
+static status start(server *self, error *err) {
+    const server_options *options = &self->options;
     self->connections.loop = &self->loop;
     chain_init(&self->connections.open);
     const int failure = start_handles(self);
@@ -109,14 +142,16 @@ static status start(server *self, const server_options *options, error *err) {
         return error_set(err, STATUS_INTERNAL, "cannot set up the event loop: %s",
                          uv_strerror(failure));
     }
-    const service_options setup = {
-        .workers = options->workers, .limits = &options->limits, .wake = wake, .context = self};
+    const service_options setup = {.workers = (unsigned)options->workers,
+                                   .limits = &options->limits,
+                                   .wake = wake,
+                                   .context = self};
     status outcome = service_create(&setup, &self->host, err);
     self->connections.host = self->host;
-    while (outcome == STATUS_OK && self->listener_count < options->endpoint_count) {
+    while (outcome == STATUS_OK && self->listener_count < options->listen.count) {
         const size_t i = self->listener_count++;
         outcome =
-            listener_open(&self->listeners[i], &options->endpoints[i], &self->connections, err);
+            listener_open(&self->listeners[i], &options->listen.items[i], &self->connections, err);
     }
     /* Only now, because whoever waits for these lines takes the first to mean that we are ready. */
     for (size_t i = 0; outcome == STATUS_OK && i < self->listener_count; i++) {
@@ -142,7 +177,8 @@ static void stop(server *self) {
     uv_loop_close(&self->loop);
 }
 
-status server_run(const server_options *options, error *err) {
+status server_run(const server_options *options, server_reloader *reload, void *context,
+                  error *err) {
     server *self = calloc(1, sizeof *self);
     const int failure = self == NULL ? UV_ENOMEM : uv_loop_init(&self->loop);
     if (failure != 0) {
@@ -150,7 +186,10 @@ status server_run(const server_options *options, error *err) {
         return error_set(err, STATUS_INTERNAL, "cannot make an event loop: %s",
                          uv_strerror(failure));
     }
-    const status outcome = start(self, options, err);
+    self->options = *options;
+    self->reload = reload;
+    self->reload_context = context;
+    const status outcome = start(self, err);
     if (outcome == STATUS_OK) {
         uv_run(&self->loop, UV_RUN_DEFAULT);
     }

@@ -21,13 +21,16 @@ typedef struct {
 struct service {
     /* Constant, or safe from any thread. */
     service_options options;
-    service_limits limits;
     budget memory;
     pool *workers;
     workspace *workspaces; /* One for each worker. */
     shape_store *store;
     buffer_pool buffers;
     _Atomic bool stopping;
+
+    /* The transport's thread writes them under the lock, and so reads them without it. */
+    pthread_mutex_t limits_lock;
+    service_limits limits;
 
     pthread_mutex_t finished_lock;
     pthread_cond_t task_finished;
@@ -44,6 +47,12 @@ struct service {
 };
 
 uint64_t host_now_ms(const service *host);
+
+/* 0 once that time has come. */
+static inline int64_t host_ms_until(const service *host, uint64_t due_ms) {
+    const uint64_t now = host_now_ms(host);
+    return due_ms <= now ? 0 : (int64_t)(due_ms - now);
+}
 
 static inline void workspace_init(workspace *place, service *host) {
     *place = (workspace){.account = {&host->memory, host->limits.request_bytes},

@@ -1,34 +1,31 @@
 #include "service/limit.h"
 
-#include "base/macros.h"
 #include "shape/store.h"
 #include "world/world.h"
 
 #define MIB (UINT64_C(1) << 20)
-#define NAMED(member)                                                                              \
-    { #member, offsetof(service_limits, member) }
+#define MOST_BYTES (UINT64_C(1) << 50)
+#define MOST_ITEMS 1000000000
+#define DAY_MS 86400000
+#define LIMIT(member, kind, ...)                                                                   \
+    { #member, offsetof(service_limits, member), LIMIT_##kind, .least = __VA_ARGS__ }
 
-static const struct {
-    const char *name;
-    size_t offset;
-} members[] = {
-    NAMED(frame_bytes),
-    NAMED(request_bytes),
-    NAMED(unread_bytes),
-    NAMED(memory_bytes),
-    NAMED(world_memory_bytes),
-    NAMED(worlds),
-    NAMED(grace_ms),
-    NAMED(shapes),
-    NAMED(bodies),
-    NAMED(pairs),
-    NAMED(history_ticks),
-    NAMED(parts),
-    NAMED(triangles),
-    NAMED(hits_per_row),
+const limit_spec limit_specs[] = {
+    LIMIT(frame_bytes, BYTES, 16 << 10, 2047 * MIB),
+    LIMIT(request_bytes, BYTES, MIB, MOST_BYTES),
+    LIMIT(unread_bytes, BYTES, 1 << 10, MOST_BYTES),
+    LIMIT(memory_bytes, BYTES, MIB, MOST_BYTES, .optional = true),
+    LIMIT(world_memory_bytes, BYTES, MIB, MOST_BYTES, .optional = true, .per_world = true),
+    LIMIT(worlds, ITEMS, 1, MOST_ITEMS),
+    LIMIT(grace_ms, MILLISECONDS, 0, DAY_MS),
+    LIMIT(shapes, ITEMS, 1, MOST_ITEMS, .per_world = true),
+    LIMIT(bodies, ITEMS, 1, MOST_ITEMS, .per_world = true),
+    LIMIT(pairs, ITEMS, 1, MOST_ITEMS, .per_world = true),
+    LIMIT(history_ticks, ITEMS, 0, 1000000, .per_world = true),
+    LIMIT(parts, ITEMS, 1, 1 << 24, .per_world = true),
+    LIMIT(triangles, ITEMS, 1, 64000000, .per_world = true),
+    LIMIT(hits_per_row, ITEMS, 1, 1000000, .per_world = true),
 };
-
-_Static_assert(ARRAY_COUNT(members) == LIMIT_COUNT, "every limit has a name");
 
 service_limits service_default_limits(void) {
     return (service_limits){
@@ -48,10 +45,10 @@ service_limits service_default_limits(void) {
     };
 }
 
-const char *limit_name(size_t index) {
-    return members[index].name;
+uint64_t limit_value(const service_limits *limits, size_t index) {
+    return *(const uint64_t *)((const char *)limits + limit_specs[index].offset);
 }
 
-uint64_t limit_value(const service_limits *limits, size_t index) {
-    return *(const uint64_t *)((const char *)limits + members[index].offset);
+void limit_set(service_limits *limits, size_t index, uint64_t value) {
+    *(uint64_t *)((char *)limits + limit_specs[index].offset) = value;
 }

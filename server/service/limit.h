@@ -4,6 +4,18 @@
 
 enum { LIMIT_COUNT = sizeof(service_limits) / sizeof(uint64_t) };
 
-/* `index` is below LIMIT_COUNT. */
-const char *limit_name(size_t index);
+typedef enum { LIMIT_ITEMS, LIMIT_BYTES, LIMIT_MILLISECONDS } limit_unit;
+
+typedef struct {
+    const char *name;
+    size_t offset;
+    limit_unit unit;
+    uint64_t least, most;
+    bool optional;  /* 0 is allowed too, and is no limit. */
+    bool per_world; /* A world keeps the value that it was created under. */
+} limit_spec;
+
+extern const limit_spec limit_specs[LIMIT_COUNT];
+
 uint64_t limit_value(const service_limits *limits, size_t index);
+void limit_set(service_limits *limits, size_t index, uint64_t value);

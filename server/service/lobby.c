@@ -73,7 +73,7 @@ void lobby_leave(service_client *client) {
     if (was_owner && place->name[0] == '\0') {
         lobby_end_room(place, NULL);
     } else if (was_owner && !place->keep) {
-        place->expires_ms = host_now_ms(place->host) + place->host->limits.grace_ms;
+        place->abandoned_ms = host_now_ms(place->host);
         chain_append(&place->host->abandoned_rooms, &place->abandoned_link);
     }
 }
@@ -90,8 +90,7 @@ int64_t lobby_timeout_ms(const service *host) {
     if (oldest == NULL) {
         return -1;
     }
-    const uint64_t now = host_now_ms(host);
-    return oldest->expires_ms <= now ? 0 : (int64_t)(oldest->expires_ms - now);
+    return host_ms_until(host, oldest->abandoned_ms + host->limits.grace_ms);
 }
 
 static status create_room(service *host, const Collide__V1__Open *in, room **created, error *err) {

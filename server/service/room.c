@@ -8,6 +8,7 @@ status room_create(service *host, const world_settings *settings, room **created
         return error_no_memory(err, "a world");
     }
     place->host = host;
+    place->limits = host->limits;
     place->memory.parent = &host->memory;
     place->memory.limit_bytes = host->limits.world_memory_bytes;
     const world_limits limits = {

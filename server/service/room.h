@@ -25,6 +25,7 @@ struct room {
     char name[ROOM_MAX_NAME_BYTES + 1]; /* Empty for a private world. */
     uint64_t epoch;
     bool keep;
+    service_limits limits; /* As they were when it was created. */
     budget memory;
 
     /* For the tasks whose turn it is. */
@@ -39,7 +40,7 @@ struct room {
     service_client *owner;
     chain members;
     chain host_link, abandoned_link;
-    uint64_t expires_ms;
+    uint64_t abandoned_ms;
     room_summary summary;
     chain owner_queue, guest_queue, waiting_for_builds;
     unsigned readers;

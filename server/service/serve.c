@@ -7,7 +7,7 @@ decoder serve_decoder(task *work, worker *self, arena *memory, holds *inline_sha
     return (decoder){
         .shapes = &work->room->shapes,
         .store = work->host->store,
-        .limits = serve_shape_limits(work->host),
+        .limits = serve_shape_limits(work->room),
         .inline_shapes = inline_shapes,
         .memory = memory,
         .scratch = &self->scratch,
@@ -44,12 +44,15 @@ status serve_greeting(task *work, worker *self, arena *memory, error *err) {
 
     Collide__V1__Opened__LimitsEntry entries[LIMIT_COUNT];
     Collide__V1__Opened__LimitsEntry *limits[LIMIT_COUNT];
+    pthread_mutex_lock(&work->host->limits_lock);
     for (size_t i = 0; i < LIMIT_COUNT; i++) {
         collide__v1__opened__limits_entry__init(&entries[i]);
-        entries[i].key = (char *)limit_name(i);
-        entries[i].value = limit_value(&work->host->limits, i);
+        entries[i].key = (char *)limit_specs[i].name;
+        entries[i].value =
+            limit_value(limit_specs[i].per_world ? &place->limits : &work->host->limits, i);
         limits[i] = &entries[i];
     }
+    pthread_mutex_unlock(&work->host->limits_lock);
 
     Collide__V1__Opened opened = COLLIDE__V1__OPENED__INIT;
     opened.epoch = place->epoch;

@@ -26,6 +26,6 @@ static inline status serve_later(task *work) {
     return STATUS_OK;
 }
 
-static inline shape_limits serve_shape_limits(const service *host) {
-    return (shape_limits){.parts = host->limits.parts, .triangles = host->limits.triangles};
+static inline shape_limits serve_shape_limits(const room *place) {
+    return (shape_limits){.parts = place->limits.parts, .triangles = place->limits.triangles};
 }

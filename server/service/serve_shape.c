@@ -37,7 +37,7 @@ static void count_borrows(catalog *shapes, const Collide__V1__Shape *in, bool bo
 
 static void build(task *work, worker *self) {
     registration *pending = &work->shape;
-    const shape_limits limits = serve_shape_limits(work->host);
+    const shape_limits limits = serve_shape_limits(work->room);
     if (work->host->stopping) {
         error_format(&pending->failure, STATUS_DRAINING, "the server is stopping");
     } else if (shape_store_build(work->host->store, &pending->spec, &limits, &self->scratch,
@@ -92,10 +92,10 @@ static status install(task *work, error *err) {
 
 static status reserve_id(room *place, uint64_t id, error *err) {
     catalog_entry *entry = catalog_find(&place->shapes, id);
-    if (entry == NULL && place->shapes.entries.count >= place->host->limits.shapes) {
+    if (entry == NULL && place->shapes.entries.count >= place->limits.shapes) {
         return error_set(err, STATUS_LIMIT_EXCEEDED,
                          "the world has %zu shapes already, and the limit shapes allows %" PRIu64,
-                         place->shapes.entries.count, place->host->limits.shapes);
+                         place->shapes.entries.count, place->limits.shapes);
     }
     if (entry == NULL && (entry = catalog_add(&place->shapes, id)) == NULL) {
         return error_no_memory(err, "another shape");
@@ -107,7 +107,7 @@ static status reserve_id(room *place, uint64_t id, error *err) {
 static bool must_wait_to_register(const room *place, uint64_t id, bool big) {
     const catalog_entry *entry = catalog_find(&place->shapes, id);
     const bool crowded =
-        place->builds >= MAX_BUILDS || place->build_bytes > place->host->limits.frame_bytes;
+        place->builds >= MAX_BUILDS || place->build_bytes > place->limits.frame_bytes;
     return (entry != NULL && entry->building) || (big && crowded);
 }
 

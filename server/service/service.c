@@ -33,6 +33,7 @@ static void init_host(service *host, const service_options *options) {
     host->scratch.account = &host->memory;
     host->last_epoch = first_epoch();
     buffer_pool_init(&host->buffers, &host->memory);
+    pthread_mutex_init(&host->limits_lock, NULL);
     pthread_mutex_init(&host->finished_lock, NULL);
     pthread_cond_init(&host->task_finished, NULL);
     chain_init(&host->finished);
@@ -118,11 +119,28 @@ int64_t service_timeout_ms(const service *host) {
     return lobby_timeout_ms(host);
 }
 
+static void advance_all(service *host) {
+    CHAIN_EACH(link, &host->clients) {
+        service_client *client = CONTAINER_OF(link, service_client, host_link);
+        client_advance(client);
+        client_mark_changed(client);
+    }
+}
+
+void service_set_limits(service *host, const service_limits *limits) {
+    pthread_mutex_lock(&host->limits_lock);
+    host->limits = *limits;
+    pthread_mutex_unlock(&host->limits_lock);
+    host->memory.limit_bytes = limits->memory_bytes;
+    for (unsigned i = 0; i < host->options.workers; i++) {
+        host->workspaces[i].account.limit_bytes = limits->request_bytes;
+    }
+    advance_all(host);
+}
+
 void service_drain(service *host) {
     host->draining = true;
-    CHAIN_EACH(link, &host->clients) {
-        client_advance(CONTAINER_OF(link, service_client, host_link));
-    }
+    advance_all(host);
 }
 
 service_stats service_get_stats(const service *host) {
@@ -157,5 +175,6 @@ void service_destroy(service *host) {
     buffer_pool_free(&host->buffers);
     pthread_cond_destroy(&host->task_finished);
     pthread_mutex_destroy(&host->finished_lock);
+    pthread_mutex_destroy(&host->limits_lock);
     budget_free(host);
 }

@@ -50,6 +50,9 @@ status service_create(const service_options *options, service **created, error *
 /* Detaches every client, waits for the work in progress and ends every world. NULL is ignored. */
 void service_destroy(service *host);
 
+/* Worlds that exist keep the limits on what a world holds, which their clients were told. */
+void service_set_limits(service *host, const service_limits *limits);
+
 /* Collects finished work, starts what was waiting for it, and ends worlds whose grace is over. */
 void service_poll(service *host);
 

@@ -1,6 +1,6 @@
 add_library(test_site STATIC site.c)
-target_link_libraries(test_site PUBLIC test_daemon test_peer collide_net)
+target_link_libraries(test_site PUBLIC test_daemon test_folder test_peer collide_net)
 
-foreach(topic process traffic)
+foreach(topic process reload traffic)
   collide_test(e2e_${topic} SOURCES test_${topic}.c USES test_site)
 endforeach()

@@ -1,6 +1,8 @@
 #include "e2e/site.h"
 
+#include <signal.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/socket.h>
 #include <sys/time.h>
 #include <unistd.h>
@@ -9,10 +11,20 @@
 
 enum { WORKERS = 2, PATIENCE_SECONDS = 120 };
 
-static int set_up(void **state, const char *listen) {
+int site_set_up(void **state) {
     site *place = calloc(1, sizeof *place);
     *state = place;
-    return place != NULL && test_daemon_start(&place->daemon, listen, WORKERS) ? 0 : -1;
+    if (place == NULL) {
+        return -1;
+    }
+    folder_create(&place->files);
+    return 0;
+}
+
+static int set_up(void **state, const char *listen) {
+    return site_set_up(state) == 0 && test_daemon_start(&((site *)*state)->daemon, listen, WORKERS)
+               ? 0
+               : -1;
 }
 
 int site_set_up_unix(void **state) {
@@ -30,8 +42,27 @@ int site_tear_down(void **state) {
         arena_free(&place->peers[i].speaker.memory);
     }
     const int outcome = place->daemon.pid == 0 ? 0 : test_daemon_stop(&place->daemon);
+    folder_remove(&place->files);
     free(place);
     return outcome;
+}
+
+static const char *write_configuration(site *place, const char *configuration) {
+    return folder_write(&place->files, "collided.conf", "%s", configuration);
+}
+
+void site_start(site *place, const char *configuration) {
+    const char *path = write_configuration(place, configuration);
+    const bool listens = strncmp(configuration, "listen", strlen("listen")) == 0;
+    assert_true(test_daemon_start_with(
+        &place->daemon,
+        (const char *[]){"--config", path, listens ? NULL : "--listen", "127.0.0.1:0", NULL}));
+}
+
+void site_reload(site *place, const char *configuration, const char *expected) {
+    write_configuration(place, configuration);
+    assert_int_equal(kill(place->daemon.pid, SIGHUP), 0);
+    assert_true(test_daemon_await_log(&place->daemon, expected));
 }
 
 int site_socket(peer *speaker) {

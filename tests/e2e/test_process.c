@@ -61,6 +61,8 @@ static void test_flags(void **state) {
     } cases[] = {
         {{"--help"}, 0, "--listen ADDRESS"},
         {{"--version"}, 0, "collided " COLLIDE_VERSION},
+        {{"--check-config", "--grace-ms", "120s"}, 0, "grace_ms = 2min"},
+        {{"--config", "/nowhere.conf"}, 2, "cannot read /nowhere.conf"},
         {{"--port", "1"}, 2, "unknown argument --port"},
         {{"serve"}, 2, "unknown argument serve"},
         {{"--listen"}, 2, "--listen needs a value"},

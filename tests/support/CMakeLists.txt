@@ -3,3 +3,7 @@ target_include_directories(test_daemon PUBLIC ${PROJECT_SOURCE_DIR}/tests)
 target_compile_definitions(test_daemon PRIVATE
   COLLIDED_PATH="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/collided")
 add_dependencies(test_daemon collided)
+
+add_library(test_folder STATIC folder.c)
+target_include_directories(test_folder PUBLIC ${PROJECT_SOURCE_DIR}/tests)
+target_link_libraries(test_folder PUBLIC PkgConfig::CMOCKA)

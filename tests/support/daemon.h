@@ -15,6 +15,15 @@ typedef struct {
  * The daemon is killed if the calling thread ends first. */
 bool test_daemon_start(test_daemon *child, const char *listen, unsigned workers);
 
+/* The same with these arguments, up to a NULL. `address` is that of its first listener. */
+bool test_daemon_start_with(test_daemon *child, const char *const *arguments);
+
+/* Its log so far, which the caller frees. */
+char *test_daemon_log(const test_daemon *child);
+
+/* Waits until its log holds `text`. If it ends first, or takes a minute, shows the log. */
+bool test_daemon_await_log(const test_daemon *child, const char *text);
+
 /* Sends the signal, or none for 0, waits for the end and cleans up. Returns the exit status, or 128
  * plus the signal that ended it, or -1 if it was not running. If the daemon fails, as after a
  * sanitizer's report, its log is copied to standard error. */

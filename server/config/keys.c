@@ -1,0 +1,138 @@
+#include "config/keys.h"
+
+#include <ctype.h>
+#include <string.h>
+#include <strings.h>
+
+#include "base/macros.h"
+#include "base/pool.h"
+#include "config/quantity.h"
+
+#define FIELD(member, ...) .field = {#member, offsetof(server_options, member), __VA_ARGS__}
+
+static const config_key daemon_keys[] = {
+    {KEY_ADDRESSES, FIELD(listen, .unit = LIMIT_ITEMS)},
+    {KEY_NUMBER, FIELD(workers, .least = 1, .most = POOL_MAX_WORKERS)},
+    {KEY_NUMBER, FIELD(drain_ms, .unit = LIMIT_MILLISECONDS, .most = 3600000)},
+};
+
+enum { KEY_COUNT = ARRAY_COUNT(daemon_keys) + LIMIT_COUNT };
+
+_Static_assert((int)KEY_COUNT <= (int)KEY_MAX_COUNT, "a key_setter has room for every key");
+
+static config_key key_at(size_t index) {
+    config_key key = {.kind = KEY_NUMBER};
+    if (index < ARRAY_COUNT(daemon_keys)) {
+        key = daemon_keys[index];
+    } else {
+        key.field = limit_specs[index - ARRAY_COUNT(daemon_keys)];
+        key.field.offset += offsetof(server_options, limits);
+    }
+    key.index = index;
+    return key;
+}
+
+bool key_names_equal(const char *name, const char *text, size_t length) {
+    size_t i = 0;
+    while (i < length && name[i] != '\0' &&
+           name[i] == (text[i] == '-' ? '_' : tolower((unsigned char)text[i]))) {
+        i++;
+    }
+    return i == length && name[i] == '\0';
+}
+
+bool key_find(const char *text, size_t length, config_key *found) {
+    for (size_t i = 0; i < KEY_COUNT; i++) {
+        *found = key_at(i);
+        if (key_names_equal(found->field.name, text, length)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static status set_number(const limit_spec *spec, const char *text, uint64_t *number, error *err) {
+    uint64_t value = 0;
+    const bool lifted = strcasecmp(text, "none") == 0 || strcasecmp(text, "unlimited") == 0;
+    const bool valid = lifted ? spec->optional
+                              : quantity_parse(text, spec->unit, &value) && value <= spec->most &&
+                                    (value >= spec->least || (value == 0 && spec->optional));
+    if (!valid) {
+        char least[QUANTITY_TEXT_BYTES];
+        char most[QUANTITY_TEXT_BYTES];
+        quantity_format(spec->least, spec->unit, least);
+        quantity_format(spec->most, spec->unit, most);
+        return error_set(err, STATUS_INVALID_ARGUMENT, " is \"%.40s\", but must be %s to %s%s",
+                         text, least, most, spec->optional ? ", or none" : "");
+    }
+    *number = value;
+    return STATUS_OK;
+}
+
+static status add_address(endpoint_list *list, const char *text, size_t length, error *err) {
+    if (list->count == ENDPOINT_LIST_CAPACITY) {
+        return error_set(err, STATUS_INVALID_ARGUMENT, " may be given at most %d times",
+                         ENDPOINT_LIST_CAPACITY);
+    }
+    char address[512];
+    snprintf(address, sizeof address, "%.*s", (int)size_min(length, sizeof address), text);
+    const status outcome = endpoint_parse(address, &list->items[list->count++], err);
+    if (outcome != STATUS_OK) {
+        error_prefix(err, " %.60s: ", address);
+    }
+    return outcome;
+}
+
+/* Commas part them, unless the value is one socket's path with a comma in it. */
+static status add_addresses(endpoint_list *list, const char *text, error *err) {
+    for (;;) {
+        const char *comma = strchr(text, ',');
+        const bool last = comma == NULL || (strncmp(text, "unix:", 5) == 0 && !strchr(comma, ':'));
+        const status outcome =
+            add_address(list, text, last ? strlen(text) : (size_t)(comma - text), err);
+        if (outcome != STATUS_OK || last) {
+            return outcome;
+        }
+        text = comma + 1 + strspn(comma + 1, " \t");
+    }
+}
+
+status key_set(key_setter *setter, const config_key *key, const char *value, error *err) {
+    void *field = (char *)setter->options + key->field.offset;
+    const bool first = !setter->seen[key->index];
+    setter->seen[key->index] = true;
+    switch (key->kind) {
+    case KEY_ADDRESSES:
+        if (first) {
+            ((endpoint_list *)field)->count = 0;
+        }
+        return add_addresses(field, value, err);
+    default:
+        return set_number(&key->field, value, field, err);
+    }
+}
+
+static void print_key(const config_key *key, const void *field, FILE *out) {
+    const char *name = key->field.name;
+    char text[ENDPOINT_TEXT_BYTES] = "none";
+    switch (key->kind) {
+    case KEY_ADDRESSES:
+        for (size_t i = 0; i < ((const endpoint_list *)field)->count; i++) {
+            endpoint_format(&((const endpoint_list *)field)->items[i], text);
+            fprintf(out, "%s = %s\n", name, text);
+        }
+        break;
+    default:
+        if (*(const uint64_t *)field != 0 || !key->field.optional) {
+            quantity_format(*(const uint64_t *)field, key->field.unit, text);
+        }
+        fprintf(out, "%s = %s\n", name, text);
+    }
+}
+
+void key_print_all(const server_options *options, FILE *out) {
+    for (size_t i = 0; i < KEY_COUNT; i++) {
+        const config_key key = key_at(i);
+        print_key(&key, (const char *)options + key.field.offset, out);
+    }
+}
