@@ -1,5 +1,6 @@
-/* The depth of a point, segment or box in a small polytope, by trying every axis that can part
- * them, eight at a time. For these pairs that is several times faster than searching for the axis.
+/* The depth of a point, segment, triangle or box in a small polytope, by trying every axis that can
+ * part them, eight at a time. For these pairs that is several times faster than searching for the
+ * axis.
  */
 #pragma once
 #include "base/dispatch.h"
@@ -44,6 +45,15 @@ typedef struct {
 WIDE_DECLARE(float, axis_of_least_overlap,
              (const axis_table *table, const axis_box *box, vec3s *axis));
 #define axis_of_least_overlap(...) WIDE_CALL(axis_of_least_overlap, __VA_ARGS__)
+
+typedef struct {
+    vec3s corners[3], normal; /* In the polytope's frame. */
+} axis_triangle;
+
+/* The same for a triangle, but any axis with a gap above `enough` will do. */
+WIDE_DECLARE(float, axis_against_triangle,
+             (const axis_table *table, const axis_triangle *triangle, float enough, vec3s *axis));
+#define axis_against_triangle(...) WIDE_CALL(axis_against_triangle, __VA_ARGS__)
 
 /* The vertex that floats find furthest along a direction whose length is near 1. */
 WIDE_DECLARE(uint32_t, axis_furthest_vertex, (const axis_table *table, float x, float y, float z));

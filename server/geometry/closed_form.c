@@ -89,9 +89,6 @@ bool closed_form_proximity(const core_pair *pair, proximity *found) {
  * a line from its lowest point up to as far above the plane: if that lies further inside every
  * edge than the depth, no shorter move takes it off the triangle. */
 bool closed_form_depth(core_pair *pair, proximity *found) {
-    if (pair->a->kind != CONVEX_TRIANGLE) {
-        return false;
-    }
     const dvec3 *corners = pair->a->vertices;
     const dvec3 normal = dvec3_unit_or(triangle_normal(corners), dvec3_splat(0));
     const dvec3 centre = pose_apply(pair->b_in_a, pair->b->centre);

@@ -5,5 +5,5 @@
 /* False if these two have no closed form at this pose. */
 bool closed_form_proximity(const core_pair *pair, proximity *found);
 
-/* The same for the depth of cores that are known to meet. */
+/* The same for the depth of b in a, which must be a triangle. */
 bool closed_form_depth(core_pair *pair, proximity *found);

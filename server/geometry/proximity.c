@@ -1,8 +1,8 @@
 #include "geometry/proximity.h"
 
-#include "geometry/axes.h"
 #include "geometry/closed_form.h"
 #include "geometry/epa.h"
+#include "geometry/parting.h"
 #include "geometry/walk.h"
 
 static core_pair resume(const convex *a, const convex *b, const pose *b_in_a,
@@ -24,7 +24,11 @@ static dvec3 first_axis(const core_pair *pair, const feature_cache *cache) {
 }
 
 static core_verdict walk(const core_pair *pair, feature_cache *cache, proximity *found) {
-    if (cache->state != CACHE_FEATURES) {
+    if (cache->state != CACHE_FEATURES && pair->a->kind == CONVEX_TRIANGLE &&
+        pair->b->kind == CONVEX_SEGMENT) { /* From the whole of each, one step is enough. */
+        cache->a = feature_of(FEATURE_FACE, 0);
+        cache->b = feature_of(FEATURE_EDGE, 0);
+    } else if (cache->state != CACHE_FEATURES) {
         core_pair facing = resume(pair->a, pair->b, pair->b_in_a, cache);
         core_support(&facing, first_axis(pair, cache));
         remember_vertices(&facing, cache);
@@ -64,49 +68,15 @@ static core_verdict measure_cores(core_pair *pair, double reach, feature_cache *
     return verdict;
 }
 
-static bool is_axis_box(const convex *piece) {
-    return piece->kind <= CONVEX_SEGMENT || (piece->kind == CONVEX_BOX && piece->table != NULL);
-}
-
-static axis_box axis_box_of(const convex *piece, const pose *frame) {
-    axis_box box = {.centre = dvec3_narrow(pose_apply(frame, piece->centre))};
-    if (piece->kind == CONVEX_SEGMENT) {
-        box.arms[box.arm_count++] = dvec3_narrow(
-            dmat3_apply(&frame->rotation, dvec3_sub(piece->vertices[1], piece->centre)));
-    }
-    for (int k = 0; piece->kind == CONVEX_BOX && k < 3; k++) {
-        box.arms[box.arm_count++] =
-            dvec3_narrow(dvec3_scale(frame->rotation.column[k], piece->vertices[7].raw[k]));
-    }
-    return box;
-}
-
-/* The normal and the gap, both good to floats; false if the pair has no table of axes. */
-static bool best_axis(const core_pair *pair, dvec3 *normal, double *gap) {
-    const bool table_of_a = pair->a->table != NULL && is_axis_box(pair->b);
-    if (!table_of_a && !(pair->b->table != NULL && is_axis_box(pair->a))) {
-        return false;
-    }
-    const pose frame = table_of_a ? *pair->b_in_a : pose_inverse(pair->b_in_a);
-    const axis_box box = axis_box_of(table_of_a ? pair->b : pair->a, &frame);
-    vec3s axis;
-    *gap = axis_of_least_overlap((table_of_a ? pair->a : pair->b)->table, &box, &axis);
-    *normal = dvec3_unit(dvec3_from_floats(axis.raw));
-    *normal = table_of_a ? *normal : dvec3_negate(dmat3_apply(&pair->b_in_a->rotation, *normal));
-    return true;
-}
-
 /* With b lifted just clear along the best axis, the walk finds the features that gave that axis,
  * and from them the depth and the point to the last digit. False unless the cores overlap well. */
 static bool depth_by_axes(const core_pair *pair, feature_cache *cache, proximity *found) {
-    dvec3 normal;
-    double gap = 0;
-    const double rounding = 1e5 * pair->noise;
-    if (pair->a->extent + pair->b->extent > 2 * AXIS_MAX_EXTENT ||
-        !best_axis(pair, &normal, &gap) || gap > -rounding) {
+    parting_axis best;
+    if (!axis_between(pair, 0, &best) || best.gap > -best.rounding) {
         return false;
     }
-    const dvec3 lift = dvec3_scale(normal, 4 * rounding - gap);
+    const dvec3 normal = best.normal;
+    const dvec3 lift = dvec3_scale(normal, 4 * best.rounding - best.gap);
     const pose lifted = {pair->b_in_a->rotation, dvec3_add(pair->b_in_a->position, lift)};
     core_pair apart = *pair;
     apart.b_in_a = &lifted;
@@ -123,18 +93,35 @@ static bool depth_by_axes(const core_pair *pair, feature_cache *cache, proximity
     return true;
 }
 
-static void measure_depth(core_pair *pair, feature_cache *cache, simplex *last, workspace *work,
-                          proximity *found) {
-    if (!closed_form_depth(pair, found)) {
-        const bool meet = last->count > 0 || gjk_closest(pair, first_axis(pair, cache), INFINITY,
-                                                         last, &work->counts, found) == CORES_MEET;
-        if (meet) {
-            epa_depth(pair, last, work, found);
-        }
-        remember_vertices(pair, cache);
-    }
+static void remember_overlap(const core_pair *pair, const proximity *found, feature_cache *cache) {
+    remember_vertices(pair, cache);
     cache->state = CACHE_OVERLAP;
     cache->axis = dvec3_narrow(found->normal);
+}
+
+static bool depth_in_face(const core_pair *pair, feature_cache *cache, proximity *found) {
+    if (pair->a->kind != CONVEX_TRIANGLE) {
+        return false;
+    }
+    core_pair resumed = resume(pair->a, pair->b, pair->b_in_a, cache);
+    if (!closed_form_depth(&resumed, found)) {
+        return false;
+    }
+    remember_overlap(&resumed, found, cache);
+    return true;
+}
+
+static bool quick_depth(const core_pair *pair, feature_cache *cache, proximity *found) {
+    return depth_in_face(pair, cache, found) || depth_by_axes(pair, cache, found);
+}
+
+static void measure_depth(core_pair *pair, feature_cache *cache, simplex *last, workspace *work,
+                          proximity *found) {
+    if (last->count > 0 || gjk_closest(pair, first_axis(pair, cache), INFINITY, last, &work->counts,
+                                       found) == CORES_MEET) {
+        epa_depth(pair, last, work, found);
+    }
+    remember_overlap(pair, found, cache);
 }
 
 static bool add_radii(const convex *a, const convex *b, double reach, proximity *found) {
@@ -150,16 +137,33 @@ bool convex_proximity(const convex *a, const convex *b, const pose *b_in_a, doub
         return add_radii(a, b, reach, found);
     }
     const bool overlapped = cache->state == CACHE_OVERLAP;
-    if (overlapped && depth_by_axes(&pair, cache, found)) {
+    if (overlapped && quick_depth(&pair, cache, found)) {
         return add_radii(a, b, reach, found);
     }
     simplex last;
     const core_verdict verdict =
         measure_cores(&pair, reach + a->radius + b->radius, cache, &last, &work->counts, found);
-    if (verdict == CORES_MEET && (overlapped || !depth_by_axes(&pair, cache, found))) {
+    if (verdict == CORES_MEET && (overlapped || !quick_depth(&pair, cache, found))) {
         measure_depth(&pair, cache, &last, work, found);
     }
     return add_radii(a, b, reach, found) && verdict != CORES_BEYOND;
+}
+
+/* From cold, trying every axis is quicker than a walk, and most triangles need no more. */
+static core_verdict screen_triangle(const core_pair *pair, double reach, feature_cache *cache,
+                                    proximity *found) {
+    parting_axis best;
+    if (pair->a->kind != CONVEX_TRIANGLE || cache->state == CACHE_FEATURES || reach == INFINITY ||
+        !axis_between(pair, real_max(reach, 0), &best)) {
+        return CORES_UNKNOWN;
+    }
+    if (best.gap < -best.rounding) {
+        return CORES_MEET;
+    }
+    cache->state = CACHE_AXIS;
+    cache->axis = dvec3_narrow(best.normal);
+    *found = (proximity){best.gap - best.rounding, best.normal, pair->a->centre};
+    return found->distance > real_max(reach, 0) ? CORES_BEYOND : CORES_UNKNOWN;
 }
 
 bool convex_gap(const convex *a, const convex *b, const pose *b_in_a, double reach,
@@ -170,8 +174,11 @@ bool convex_gap(const convex *a, const convex *b, const pose *b_in_a, double rea
     if (closed_form_proximity(&pair, found)) {
         verdict = found->distance > 0 ? CORES_APART : CORES_MEET;
     } else {
-        verdict =
-            measure_cores(&pair, reach + a->radius + b->radius, cache, &last, &work->counts, found);
+        const double core_reach = reach + a->radius + b->radius;
+        verdict = screen_triangle(&pair, core_reach, cache, found);
+        if (verdict == CORES_UNKNOWN) {
+            verdict = measure_cores(&pair, core_reach, cache, &last, &work->counts, found);
+        }
     }
     *cores_meet = verdict == CORES_MEET;
     return *cores_meet || (add_radii(a, b, reach, found) && verdict != CORES_BEYOND);
@@ -179,12 +186,6 @@ bool convex_gap(const convex *a, const convex *b, const pose *b_in_a, double rea
 
 bool convex_face_depth(const convex *triangle, const convex *b, const pose *b_in_a,
                        feature_cache *cache, proximity *found) {
-    core_pair pair = resume(triangle, b, b_in_a, cache);
-    if (!closed_form_depth(&pair, found)) {
-        return false;
-    }
-    remember_vertices(&pair, cache);
-    cache->state = CACHE_OVERLAP;
-    cache->axis = dvec3_narrow(found->normal);
-    return add_radii(triangle, b, INFINITY, found);
+    const core_pair pair = core_pair_of(triangle, b, b_in_a);
+    return depth_in_face(&pair, cache, found) && add_radii(triangle, b, INFINITY, found);
 }

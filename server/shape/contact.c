@@ -85,6 +85,23 @@ static bool dips_into_face(part_query *query, const convex *triangle, contact *t
     return true;
 }
 
+/* If a piece is deepest in the triangle that it was last time, the others are behind that one. */
+static bool stays_sunk(part_query *query, const convex *triangle, contact *touch,
+                       feature_cache *features) {
+    const part_pair *pair = query->found.pair;
+    if (pair->b->mesh != NULL || pair->a->mesh->solid) {
+        return dips_into_face(query, triangle, touch, features);
+    }
+    convex_proximity(triangle, &pair->b->piece, &pair->b_in_a, INFINITY, features,
+                     query->found.work, &touch->near);
+    if (features->state != CACHE_OVERLAP || seam_is_ghost(pair, touch)) {
+        return false;
+    }
+    note_contact(query, touch, features);
+    regions_add(&query->found.regions, touch);
+    return true;
+}
+
 static void measure_pieces(part_query *query, uint32_t piece_a, uint32_t piece_b,
                            feature_cache features) {
     findings *found = &query->found;
@@ -94,7 +111,7 @@ static void measure_pieces(part_query *query, uint32_t piece_a, uint32_t piece_b
     const convex *b = part_piece(pair->b, piece_b, &storage[1]);
     contact touch = {.part_a = pair->a, .part_b = pair->b, .piece_a = piece_a, .piece_b = piece_b};
     const bool overlapped = features.state == CACHE_OVERLAP;
-    if (overlapped && dips_into_face(query, a, &touch, &features)) {
+    if (overlapped && stays_sunk(query, a, &touch, &features)) {
         return;
     }
     bool cores_meet = false;

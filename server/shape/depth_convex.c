@@ -94,40 +94,57 @@ static bool is_explained(const findings *found, uint32_t triangle) {
     return false;
 }
 
-void depth_resolve_convex(findings *found) {
-    const part_pair *pair = found->pair;
-    crossing_search all = {
-        {SEAM_TOLERANCE + pair->b->piece.radius, INFINITY, note_crossing}, found, {0}};
-    region_scope searched[MAX_SEARCHES];
-    int searched_count = 0;
-    int ghosts = 0;
+/* Adds the triangles whose own way out is a region's, and returns how many of the rest it listed.
+ */
+static size_t sift_ghosts(findings *found, contact *ghosts) {
+    size_t count = 0;
     for (size_t i = 0; i < found->crossing.count && !found->work->out_of_memory; i++) {
         const piece_pair pieces = found->crossing.items[i];
         if (is_explained(found, pieces.a)) {
             continue;
         }
-        const contact own = depth_of_pieces(found, pieces);
-        if (!seam_is_ghost(pair, &own)) {
-            findings_add(found, &own);
+        ghosts[count] = depth_of_pieces(found, pieces);
+        if (seam_is_ghost(found->pair, &ghosts[count])) {
+            count++;
+        } else {
+            findings_add(found, &ghosts[count]);
+        }
+    }
+    return count;
+}
+
+void depth_resolve_convex(findings *found) {
+    const part_pair *pair = found->pair;
+    contact *ghosts = ARENA_ARRAY(found->work->scratch, contact, found->crossing.count);
+    found->work->out_of_memory |= ghosts == NULL;
+    const size_t ghost_count = ghosts == NULL ? 0 : sift_ghosts(found, ghosts);
+    crossing_search all = {
+        {SEAM_TOLERANCE + pair->b->piece.radius, INFINITY, note_crossing}, found, {0}};
+    region_scope searched[MAX_SEARCHES];
+    int searched_count = 0;
+    int tried = 0;
+    for (size_t i = 0; i < ghost_count && !found->work->out_of_memory; i++) {
+        const contact *own = &ghosts[i];
+        if (is_explained(found, own->piece_a)) {
             continue;
         }
         bool covered = false;
         for (int k = 0; k < searched_count; k++) {
-            covered |= scope_covers(&searched[k], pair->a, pieces.a, 0);
+            covered |= scope_covers(&searched[k], pair->a, own->piece_a, 0);
         }
-        if (covered || ghosts == MAX_SEARCHES) {
+        if (covered || tried == MAX_SEARCHES) {
             /* No region is shallower than one of its triangles. */
             found->work->counts.gave_up += !covered;
-            findings_keep_deepest(found, &own);
+            findings_keep_deepest(found, own);
             continue;
         }
-        if (ghosts++ == 0 && !search_pieces_near(pair, &all.search)) {
+        if (tried++ == 0 && !search_pieces_near(pair, &all.search)) {
             return;
         }
-        searched[searched_count] = scope_around(pair, pieces.a);
+        searched[searched_count] = scope_around(pair, own->piece_a);
         searched_count += resolve_region(found, &all, &searched[searched_count]);
-        if (own.near.distance < found->deepest.near.distance - SEAM_TOLERANCE) {
-            findings_add(found, &own); /* It spans a valley, and is deeper than in either side. */
+        if (own->near.distance < found->deepest.near.distance - SEAM_TOLERANCE) {
+            findings_add(found, own); /* It spans a valley, and is deeper than in either side. */
         }
     }
 }

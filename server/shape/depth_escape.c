@@ -156,6 +156,16 @@ static void guess_from_whole_hulls(const findings *found, escape_guesses *guesse
     arena_restore(found->work->scratch, mark);
 }
 
+/* The hull of a level says nothing about a body within it, and is slow to search. */
+static bool may_be_convex(const part *host, const region_scope *scope) {
+    const double limit = scope->level + 0.01 * dvec3_norm(host->core.half);
+    bool behind = host->mesh->vertex_count <= MAX_WHOLE_HULL;
+    for (uint32_t i = 0; behind && i < host->mesh->vertex_count; i++) {
+        behind = dvec3_dot(scope->normal, part_vertex(host, i)) <= limit;
+    }
+    return behind;
+}
+
 static void guess_both_sides(escape_guesses *guesses, const part *of, uint32_t triangle,
                              const dmat3 *axes) {
     dvec3 corners[3];
@@ -260,7 +270,9 @@ void depth_escape(findings *found, const region_scope *scope, const piece_pair *
     const part_pair *pair = found->pair;
     escape_guesses guesses = {.looks_around = !scope->has_plane};
     proximity hulls;
-    guess_from_whole_hulls(found, &guesses);
+    if (!scope->has_plane || may_be_convex(pair->a, scope)) {
+        guess_from_whole_hulls(found, &guesses);
+    }
     if (count > 0 && depth_of_hulls(found, crossing, count, &hulls)) {
         escape_guess(&guesses, hulls.normal);
     }
