@@ -235,3 +235,66 @@ void box_tree_grow(box_tree *tree, uint32_t item, const aabb *box) {
         place = node->parent;
     }
 }
+
+/* Puts two zeros between each of the low 21 bits. */
+static uint64_t spread_bits(uint64_t bits) {
+    bits = (bits | bits << 32) & UINT64_C(0x001f00000000ffff);
+    bits = (bits | bits << 16) & UINT64_C(0x001f0000ff0000ff);
+    bits = (bits | bits << 8) & UINT64_C(0x100f00f00f00f00f);
+    bits = (bits | bits << 4) & UINT64_C(0x10c30c30c30c30c3);
+    return (bits | bits << 2) & UINT64_C(0x1249249249249249);
+}
+
+/* Along a Morton curve through the boxes' centres. */
+static sort_entry *sort_by_place(const aabb *boxes, uint32_t count, sort_entry *spare) {
+    aabb all = AABB_EMPTY;
+    for (uint32_t i = 0; i < count; i++) {
+        all = aabb_union(&all, &boxes[i]);
+    }
+    const bounds whole = aabb_widen(&all);
+    const double scale = ((1 << 21) - 2) / (4 * dvec3_largest(whole.half) + 1e-9);
+    for (uint32_t i = 0; i < count; i++) {
+        spare[i] = (sort_entry){0, bvh_leaf(i, 1)};
+        for (int k = 0; k < 3; k++) {
+            const double low = all.min.raw[k];
+            const double twice = (boxes[i].min.raw[k] - low) + (boxes[i].max.raw[k] - low);
+            spare[i].key |= spread_bits((uint32_t)(twice * scale)) << k;
+        }
+    }
+    return sort_entries(spare, spare + count, count);
+}
+
+/* How many of these go into the next node: it ends where the curve jumps furthest. */
+static uint32_t next_group(const sort_entry *sorted, uint32_t count) {
+    if (count <= BVH_WIDTH) {
+        return count;
+    }
+    uint32_t best = BVH_WIDTH;
+    for (uint32_t size = BVH_WIDTH - 1; size >= LEAST_AFTER_SPLIT; size--) {
+        const uint64_t jump = sorted[size - 1].key ^ sorted[size].key;
+        best = jump > (sorted[best - 1].key ^ sorted[best].key) ? size : best;
+    }
+    return best;
+}
+
+void box_tree_load(box_tree *tree, const aabb *boxes, uint32_t count, sort_entry *spare) {
+    sort_entry *level = sort_by_place(boxes, count, spare);
+    tree->item_count = count;
+    for (uint32_t height = 0; count > (height > 0); height++) {
+        uint32_t made = 0;
+        for (uint32_t next = 0; next < count; made++) {
+            const uint64_t key = level[next].key;
+            tree->root = new_node(tree, height);
+            for (const uint32_t end = next + next_group(level + next, count - next); next < end;
+                 next++) {
+                const bvh_ref ref = (bvh_ref)level[next].value;
+                append(tree, tree->root,
+                       &(entry){height == 0 ? boxes[bvh_leaf_first(ref)]
+                                            : box_of_node(&tree->nodes.items[ref]),
+                                ref});
+            }
+            level[made] = (sort_entry){key, tree->root};
+        }
+        count = made;
+    }
+}

@@ -3,6 +3,7 @@
  * is one item, named by a small number. `(box_tree){0}` is empty. */
 #pragma once
 #include "base/list.h"
+#include "base/sort.h"
 #include "shape/bvh.h"
 
 typedef struct {
@@ -22,6 +23,10 @@ void box_tree_free(box_tree *tree);
 void box_tree_insert(box_tree *tree, uint32_t item, const aabb *box);
 void box_tree_remove(box_tree *tree, uint32_t item);
 void box_tree_move(box_tree *tree, uint32_t item, const aabb *box);
+
+/* Fills an empty tree with the items from 0 to `count` - 1, which is several times as fast as
+ * inserting them, and needs no more room. `spare` is working space, two for each. */
+void box_tree_load(box_tree *tree, const aabb *boxes, uint32_t count, sort_entry *spare);
 
 /* Widens an item's box to take in another, where it is in the tree. It needs no room. */
 void box_tree_grow(box_tree *tree, uint32_t item, const aabb *box);

@@ -4,6 +4,8 @@
 
 #include "base/macros.h"
 
+enum { STEPS_OF_ROOM = 3, PREFETCH_TRACKS = 8 };
+
 /* A window gives its memory back if it needed less than one part in this many. */
 enum { WINDOW_WASTE = 8, SMALL_WINDOW = 64 };
 
@@ -68,6 +70,8 @@ void history_destroy(world *space) {
     LIST_FREE(&past->slots);
     LIST_FREE(&past->tracks);
     LIST_FREE(&past->named);
+    LIST_FREE(&past->waiting);
+    LIST_FREE(&past->order);
     budget_free(past->steps);
     budget_free(past->windows);
     budget_free(past);
@@ -215,7 +219,9 @@ static bool reserve_changes(world *space) {
             return false;
         }
     }
-    return box_tree_reserve(&past->rests, past->tracks.count, waking, space->account) &&
+    return LIST_RESERVE(space->account, &past->waiting, joining[1]) &&
+           LIST_RESERVE(space->account, &past->order, 2 * joining[1]) &&
+           box_tree_reserve(&past->rests, past->tracks.count, waking, space->account) &&
            table_reserve(&past->ended_of_id, past->named.count);
 }
 
@@ -269,18 +275,18 @@ void history_break_teleported(world *space, const transform_columns *columns,
 }
 
 /* It holds the body however that is turned, so a box around two of them holds any blend. */
-static aabb box_at(const track *of, const track_sample *when) {
-    return aabb_around(&(bounds){when->at.position, dvec3_splat(of->extent + THRESHOLD_SLACK)});
+static aabb box_at(const track *of, dvec3 position) {
+    return aabb_around(&(bounds){position, dvec3_splat(of->extent + THRESHOLD_SLACK)});
 }
 
 /* The newest sample is about to stop holding. One box stands for all of a track's long rests. */
 static void note_rest(history *past, uint32_t index, uint64_t step) {
     track *woken = &past->tracks.items[index];
-    aabb box = box_at(woken, track_sample_of(woken, 0));
+    aabb box = box_at(woken, track_sample_of(woken, 0)->at.position);
     for (uint32_t age = 1;
          age < woken->count && track_sample_end(woken, age) > history_oldest(past, step); age++) {
         if (is_long_rest(woken, track_sample_of(woken, age), track_sample_end(woken, age))) {
-            const aabb earlier = box_at(woken, track_sample_of(woken, age));
+            const aabb earlier = box_at(woken, track_sample_of(woken, age)->at.position);
             box = aabb_union(&box, &earlier);
         }
     }
@@ -288,54 +294,73 @@ static void note_rest(history *past, uint32_t index, uint64_t step) {
     woken->rested_until = step;
 }
 
-/* `now` is NULL if the track has ended. */
-static void note_change(history *past, uint32_t index, uint64_t step, const placement *now) {
+/* Makes both open windows hold the track, with all of `box`. `former` is where it has been. */
+static void enter_windows(history *past, uint32_t index, window_range open, const aabb *former,
+                          const aabb *box) {
     track *changed = &past->tracks.items[index];
-    const track_sample before = *track_sample_of(changed, 0);
-    if (is_long_rest(changed, &before, step)) {
-        note_rest(past, index, step);
-    }
-    if (now != NULL) {
-        track_add(changed, step, now);
-        past->slots.items[changed->slot].changed_in = step;
-    }
-    const aabb box = box_at(changed, track_sample_of(changed, 0));
-    const window_range open = windows_of(past, step);
     for (uint64_t number = open.first; number <= open.last; number++) {
         history_window *window = history_window_of(past, number);
         uint32_t *seat = &changed->seats[number % 2];
         if (changed->windows_joined > number) {
-            box_tree_grow(&window->tree, *seat, &box);
+            box_tree_grow(&window->tree, *seat, box);
+            continue;
+        }
+        const aabb both = aabb_union(former, box);
+        *seat = (uint32_t)window->tracks.count;
+        LIST_PUSH(&window->tracks, index);
+        if (number == open.last && window->tree.item_count == 0) {
+            LIST_PUSH(&past->waiting, both);
         } else {
-            const aabb former = box_at(changed, &before);
-            const aabb both = aabb_union(&former, &box);
-            *seat = (uint32_t)window->tracks.count;
-            LIST_PUSH(&window->tracks, index);
             box_tree_insert(&window->tree, *seat, &both);
         }
     }
     changed->windows_joined = open.last + 1;
 }
 
+static void note_move(history *past, uint32_t index, uint64_t step, const placement *to) {
+    track *moving = &past->tracks.items[index];
+    const dvec3 from = track_sample_of(moving, 0)->at.position;
+    const window_range open = windows_of(past, step);
+    const aabb box = box_at(moving, to->position);
+    track_add(moving, step, to);
+    past->slots.items[moving->slot].changed_in = step;
+    if (moving->windows_joined <= open.last || !aabb_contains(&moving->room, &box)) {
+        /* With room to go on like this for a few steps, but not beyond the stride. */
+        const double steps = (double)size_min(-step % WINDOW_STRIDE, STEPS_OF_ROOM);
+        const dvec3 travel = dvec3_sub(to->position, from);
+        const bounds ahead = {dvec3_step(to->position, travel, steps / 2),
+                              dvec3_step(dvec3_splat(moving->extent + dvec3_largest(travel) / 4),
+                                         dvec3_abs(travel), steps / 2)};
+        const aabb former = box_at(moving, from);
+        const aabb room = aabb_around(&ahead);
+        moving->room = aabb_union(&room, &box);
+        enter_windows(past, index, open, &former, &moving->room);
+    }
+}
+
 /* Returns the square of how far its origin travelled. */
 static double record_track(world *space, uint32_t index) {
     history *past = space->history;
     const track *named = &past->tracks.items[index];
-    if (named->ended == NEVER) {
-        const body *now = &space->bodies.items[named->slot];
-        const placement *before = &track_sample_of(named, 0)->at;
-        if (same_bits(before, &now->at)) {
-            return 0;
-        }
-        if (now->motion != MOTION_STATIC) {
-            const double travel2 = dvec3_norm2(dvec3_sub(now->at.position, before->position));
-            note_change(past, index, space->step, &now->at);
-            return travel2;
-        }
+    const track_sample *before = track_sample_of(named, 0);
+    const body *now = &space->bodies.items[named->slot];
+    if (named->ended == NEVER && same_bits(&before->at, &now->at)) {
+        return 0;
+    }
+    if (is_long_rest(named, before, space->step)) {
+        note_rest(past, index, space->step);
+    }
+    if (named->ended == NEVER && now->motion == MOTION_STATIC) {
         history_break(space, named->slot);
     }
-    note_change(past, index, space->step, NULL);
-    return 0;
+    if (named->ended != NEVER) {
+        const aabb box = box_at(named, before->at.position);
+        enter_windows(past, index, windows_of(past, space->step), &box, &box);
+        return 0;
+    }
+    const double travel2 = dvec3_norm2(dvec3_sub(now->at.position, before->at.position));
+    note_move(past, index, space->step, &now->at);
+    return travel2;
 }
 
 static void expire_window(history *past, uint64_t oldest) {
@@ -366,9 +391,18 @@ void history_record(world *space) {
     }
     double travel2 = 0;
     for (size_t i = 0; i < past->named.count; i++) {
+        if (i + PREFETCH_TRACKS < past->named.count) {
+            const track *soon = &past->tracks.items[past->named.items[i + PREFETCH_TRACKS]];
+            prefetch(track_sample_of(soon, 0), 2 * sizeof(track_sample));
+        }
         travel2 = real_max(travel2, record_track(space, past->named.items[i]));
     }
     forget_named(past);
+    if (past->waiting.count > 0) {
+        box_tree_load(&history_window_of(past, windows_of(past, space->step).last)->tree,
+                      past->waiting.items, (uint32_t)past->waiting.count, past->order.items);
+        past->waiting.count = 0;
+    }
     past->steps[space->step % past->step_count] = (history_step){space->tick, sqrt(travel2)};
     const uint64_t oldest = history_oldest(past, space->step);
     if (oldest >= window_start(past->first_window + 1)) {

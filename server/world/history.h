@@ -49,6 +49,9 @@ struct history {
     uint32_t first_free_track;
     table ended_of_id;    /* The last track that ended, for each id. */
     LIST(uint32_t) named; /* The tracks of the bodies that the tick may change. */
+    /* The boxes of a window's first tracks wait here, to be sorted and loaded all at once. */
+    LIST(aabb) waiting;
+    LIST(sort_entry) order;
     ring_stock rings;
 };
 

@@ -10,13 +10,16 @@ static bool is_open(const hit_search *search) {
 static void try_visible(hit_beams *beams, const moment_tree *tree, const flock_visits *leaves) {
     const moment *when = beams->searches->when;
     hit_candidate candidates[FLOCK_SIZE];
-    body stand_ins[FLOCK_SIZE];
+    stand_in stand_ins[FLOCK_SIZE];
     uint32_t count = 0;
     for (const flock_visit *at = leaves->items; at < leaves->items + leaves->count; at++) {
         const body *target =
             moment_body(when, tree->kind, bvh_leaf_first(at->leaf), &stand_ins[count]);
         candidates[count] = (hit_candidate){at->member, target};
         count += target != NULL && hits_may_see(&beams->searches[at->member], target);
+    }
+    for (uint32_t i = 0; when->rewound && i < count; i++) {
+        moment_pose(when, candidates[i].target, &stand_ins[i]);
     }
     if (count > 0) {
         beams->try_bodies(beams, candidates, count);

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "base/macros.h"
 #include "world/history.h"
 
 static uint64_t tick_of(const history *past, uint64_t step) {
@@ -121,29 +122,43 @@ static dquat turn_between(dquat from, dquat to, double blend) {
                    from.w * weights[0] + to.w * weights[1]};
 }
 
-static const body *stand_in_for(const moment *when, const track *of, uint32_t age, body *stand_in) {
-    const placement *from = &track_sample_of(of, age)->at;
-    stand_in->at = *from;
-    if (when->to < of->ended && when->to >= track_sample_end(of, age)) {
-        const placement *to = &track_sample_of(of, track_age_at(of, when->to))->at;
-        stand_in->at = when->blend == 1
-                           ? *to
-                           : (placement){dvec3_lerp(from->position, to->position, when->blend),
-                                         turn_between(from->rotation, to->rotation, when->blend)};
+void moment_blend(const moment *when, stand_in *spare) {
+    const placement *from = spare->from;
+    const placement *to = spare->to;
+    spare->seen.at = from == to || when->blend == 1
+                         ? *to
+                         : (placement){dvec3_lerp(from->position, to->position, when->blend),
+                                       turn_between(from->rotation, to->rotation, when->blend)};
+}
+
+static const body *stand_in_for(const moment *when, const track *of, stand_in *spare) {
+    spare->from = spare->to = &track_sample_of(of, track_age_at(of, when->from))->at;
+    if (when->from < when->to && when->to < of->ended) {
+        spare->to = &track_sample_of(of, track_age_at(of, when->to))->at;
     }
-    stand_in->id = of->id;
-    stand_in->shape = of->shape;
-    stand_in->layer = of->layer;
-    stand_in->group = of->group;
-    stand_in->sensor = of->sensor;
-    return stand_in;
+    prefetch(spare->from, sizeof(placement));
+    prefetch(spare->to, sizeof(placement));
+    spare->seen.id = of->id;
+    spare->seen.shape = of->shape;
+    spare->seen.layer = of->layer;
+    spare->seen.group = of->group;
+    spare->seen.sensor = of->sensor;
+    return &spare->seen;
+}
+
+/* If not, the window holds it, or the world does. */
+static bool rests_throughout(const track *of, uint64_t step, uint64_t window) {
+    const uint32_t age = track_age_at(of, step);
+    const uint64_t end = track_sample_end(of, age);
+    return window_after(of, track_sample_of(of, age)) <= window && end > window_end(window) &&
+           end != NEVER;
 }
 
 static bool holds_at(const track *of, uint64_t step) {
     return of->born <= step && step < of->ended;
 }
 
-const body *moment_past_body(const moment *when, tree_kind kind, uint32_t item, body *stand_in) {
+const body *moment_past_body(const moment *when, tree_kind kind, uint32_t item, stand_in *spare) {
     const history *past = when->space->history;
     const uint64_t window = window_of(when);
     if (kind == HOLDS_PRESENT) {
@@ -153,18 +168,9 @@ const body *moment_past_body(const moment *when, tree_kind kind, uint32_t item, 
         return slot->changed_in <= latest ? &when->space->bodies.items[item] : NULL;
     }
     const track *of = &past->tracks.items[kind == HOLDS_MOVED ? when->moved[item] : item];
-    if (!holds_at(of, when->from)) {
-        return NULL;
-    }
-    const uint32_t age = track_age_at(of, when->from);
-    if (kind == HOLDS_RESTED) {
-        const uint64_t end = track_sample_end(of, age);
-        if (window_after(of, track_sample_of(of, age)) > window || end <= window_end(window) ||
-            end == NEVER) {
-            return NULL;
-        }
-    }
-    return stand_in_for(when, of, age, stand_in);
+    const bool seen = holds_at(of, when->from) &&
+                      (kind == HOLDS_MOVED || rests_throughout(of, when->from, window));
+    return seen ? stand_in_for(when, of, spare) : NULL;
 }
 
 static const track *ended_track_at(const history *past, uint64_t id, uint64_t step) {
@@ -176,7 +182,7 @@ static const track *ended_track_at(const history *past, uint64_t id, uint64_t st
     return of;
 }
 
-status moment_find(const moment *when, const char *field, uint64_t id, body *stand_in,
+status moment_find(const moment *when, const char *field, uint64_t id, stand_in *spare,
                    const body **found, error *err) {
     const history *past = when->space->history;
     uint32_t index = 0;
@@ -198,6 +204,7 @@ status moment_find(const moment *when, const char *field, uint64_t id, body *sta
                          "%s is %" PRIu64 ", but there was no such body at tick %" PRIu64, field,
                          id, tick_of(past, when->from));
     }
-    *found = stand_in_for(when, of, track_age_at(of, when->from), stand_in);
+    *found = stand_in_for(when, of, spare);
+    moment_blend(when, spare);
     return STATUS_OK;
 }

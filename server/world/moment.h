@@ -25,17 +25,30 @@ typedef struct {
 
 status moment_open(const world *space, const query_rewind *rewind, moment *opened, error *err);
 
-/* A body of the past is written to `stand_in`: only its id, shape, pose, layer, group and sensor.
- */
-const body *moment_past_body(const moment *when, tree_kind kind, uint32_t item, body *stand_in);
+/* A body of the past. It has only an id, a shape, a layer, a group, `sensor` and a pose. */
+typedef struct {
+    body seen;
+    const placement *from, *to;
+} stand_in;
 
-/* The body that an item of a tree stands for; NULL if it stands for none at this moment. */
+const body *moment_past_body(const moment *when, tree_kind kind, uint32_t item, stand_in *spare);
+void moment_blend(const moment *when, stand_in *spare);
+
+/* The body that an item of a tree stands for; NULL if it stands for none at this moment. Its pose
+ * is known only after `moment_pose`, which leaves time to filter it, and for its samples to load.
+ */
 static inline const body *moment_body(const moment *when, tree_kind kind, uint32_t item,
-                                      body *stand_in) {
-    return when->rewound ? moment_past_body(when, kind, item, stand_in)
+                                      stand_in *spare) {
+    return when->rewound ? moment_past_body(when, kind, item, spare)
                          : &when->space->bodies.items[item];
 }
 
-/* The same by id. `field` names it in the error. */
-status moment_find(const moment *when, const char *field, uint64_t id, body *stand_in,
+static inline void moment_pose(const moment *when, const body *found, stand_in *spare) {
+    if (found == &spare->seen) {
+        moment_blend(when, spare);
+    }
+}
+
+/* Both at once, by id. `field` names it in the error. */
+status moment_find(const moment *when, const char *field, uint64_t id, stand_in *spare,
                    const body **found, error *err);

@@ -25,9 +25,9 @@ static status read_operand(const moment *when, const pair_operand *operand, cons
         *of = operand->shape;
         return check_pose(&operand->pose, at, err);
     }
-    body stand_in;
+    stand_in spare;
     const body *found = NULL;
-    if (moment_find(when, "body", operand->body, &stand_in, &found, err) != STATUS_OK) {
+    if (moment_find(when, "body", operand->body, &spare, &found, err) != STATUS_OK) {
         return STATUS_NOT_FOUND;
     }
     *of = found->shape;

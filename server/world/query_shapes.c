@@ -144,9 +144,10 @@ static void overlap_world(hit_search *search, const placement *at) {
              !search->done &&
              bvh_next_near(&cursor, &around, (float)real_max(search->limit, 0) + tree->margin,
                            &leaf);) {
-            body stand_in;
-            const body *target = moment_body(when, tree->kind, bvh_leaf_first(leaf), &stand_in);
+            stand_in spare;
+            const body *target = moment_body(when, tree->kind, bvh_leaf_first(leaf), &spare);
             if (target != NULL && hits_may_see(search, target)) {
+                moment_pose(when, target, &spare);
                 overlap_body(search, overlaps->shape, at, target);
             }
         }

@@ -4,15 +4,8 @@
 
 enum { FIRST_CAPACITY = 2, ALWAYS_KEPT_SAMPLES = 512 };
 
-uint32_t track_age_at(const track *of, uint64_t step) {
-    if (step >= of->moved_in) {
-        return 0;
-    }
-    /* Most bodies that move at all do so in every step, which makes the first guess right. */
+uint32_t track_search(const track *of, uint64_t step) {
     uint32_t old_enough = (uint32_t)size_min(of->moved_in - step, of->count - 1);
-    if (track_sample_of(of, old_enough)->step == step) {
-        return old_enough;
-    }
     for (uint32_t too_young = 0; too_young + 1 < old_enough;) {
         const uint32_t middle = too_young + (old_enough - too_young) / 2;
         *(track_sample_of(of, middle)->step <= step ? &old_enough : &too_young) = middle;

@@ -72,9 +72,38 @@ static void test_searches_match_a_list_while_boxes_come_move_and_go(void **state
     }
 }
 
+static void test_a_loaded_tree_can_grow_and_change(void **state) {
+    (void)state;
+    static sort_entry spare[2 * ITEMS];
+    static grove g;
+    for (uint32_t count = 1; count <= ITEMS; count += 1 + count / 2) {
+        g = (grove){.random = {count}, .spread = dvec3_splat(20 * (count % 3))};
+        for (uint32_t i = 0; i < count; i++) {
+            g.boxes[i] = random_box(&g);
+            g.present[i] = true;
+        }
+        assert_true(box_tree_reserve(&g.tree, ITEMS, count, &g.account));
+        box_tree_load(&g.tree, g.boxes, count, spare);
+        assert_true(g.tree.nodes.count <= g.tree.nodes.capacity);
+        for (int round = 0; round < 50; round++) {
+            check_search(&g);
+            const uint32_t item = random_below(&g.random, count);
+            const aabb more = random_box(&g);
+            if (g.present[item]) {
+                g.boxes[item] = aabb_union(&g.boxes[item], &more);
+                box_tree_grow(&g.tree, item, &more);
+            }
+            assert_true(box_tree_reserve(&g.tree, ITEMS, 1, &g.account));
+            change(&g, random_below(&g.random, count), round % 2 == 0);
+        }
+        box_tree_free(&g.tree);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_searches_match_a_list_while_boxes_come_move_and_go),
+        cmocka_unit_test(test_a_loaded_tree_can_grow_and_change),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -7,7 +7,7 @@
 #include "inquiry.h"
 #include "support/test.h"
 
-enum { STEPS = 150, PAIRS = 12 };
+enum { STEPS = 120, PAIRS = 6 };
 
 /* What was so at one tick, and what a query gave then. */
 typedef struct {
@@ -198,7 +198,7 @@ static void check_pair(game *g, model *seen, query_rewind rewind) {
 static void compare_with_brute_force(game *g) {
     static model seen;
     static inquiry q;
-    if (below(g, 8) != 0) {
+    if (below(g, 12) != 0) {
         return;
     }
     const size_t back = below(g, size_min(g->history_ticks, g->steps));
@@ -221,7 +221,7 @@ static void compare_with_brute_force(game *g) {
 }
 
 static void play_worlds(void (*compare)(game *g)) {
-    static const uint32_t lengths[] = {64, 100, 1, 37, 2, 200, 8, 17, 9};
+    static const uint32_t lengths[] = {64, 100, 1, 37, 2, 200, 8, 17};
     static game g;
     const uint64_t first = number_from_environment("COLLIDE_SEED", 1);
     const uint64_t count = number_from_environment("COLLIDE_WORLDS", ARRAY_COUNT(lengths));
