@@ -1,12 +1,12 @@
 # All but main, so that tests can link it.
 collide_layer(cli
-  SOURCES body.c escape.c help.c options.c outcome.c output.c parse.c report.c session.c shape.c
-          protojson_read.c protojson_write.c value.c
+  SOURCES body.c escape.c help.c model.c options.c outcome.c output.c parse.c polynomial.c
+          progress.c protojson_read.c protojson_write.c report.c session.c shape.c value.c
           commands/destroy.c commands/distance.c commands/inspect.c commands/load.c commands/move.c
           commands/put.c commands/ray.c commands/remove.c commands/send.c commands/status.c
           commands/sweep.c commands/watch.c
-  BELOW collide_base collide_proto collide_static PkgConfig::JANSSON
-  USES collide_import collide_link)
+  BELOW collide_base collide_import collide_proto collide_static PkgConfig::JANSSON
+  USES collide_link)
 
 add_executable(collide_program main.c)
 set_target_properties(collide_program PROPERTIES OUTPUT_NAME collide)

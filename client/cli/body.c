@@ -1,9 +1,16 @@
 #include "cli/body.h"
 
 #include "cli/parse.h"
+#include "cli/progress.h"
 
-/* The id under which a mesh is registered for the moment before its body holds it. */
+/* The first of the ids, counting down, under which shapes are registered for the moment before
+ * their body holds them. */
 #define PASSING_SHAPE UINT64_MAX
+
+typedef struct {
+    session *run;
+    uint64_t count;
+} passing_shapes;
 
 outcome body_parse_options(const session *run, cld_body *body) {
     uint64_t layer = 0, group = 0;
@@ -20,23 +27,71 @@ outcome body_parse_options(const session *run, cld_body *body) {
     return OUTCOME_OK;
 }
 
-outcome body_put(session *run, cld_body body, const cld_tick_result **result) {
-    const cld_tick_input tick = {.put = &body, .put_count = 1};
-    if (body.shape.kind != CLD_SHAPE_MESH) {
-        return session_tick(run, &tick, result);
-    }
-    /* Only registering tells what was repaired. An interrupted run may have left the id taken. */
-    const cld_code stale = cld_release_shape(run->client, PASSING_SHAPE);
+/* Only registering tells what was repaired. An interrupted run may have left the id taken. */
+static outcome pass_shape(passing_shapes *passed, cld_shape shape, uint64_t *id) {
+    session *run = passed->run;
+    *id = PASSING_SHAPE - passed->count;
+    const cld_code stale = cld_release_shape(run->client, *id);
     TRY(session_call(run, stale == CLD_NOT_FOUND ? CLD_OK : stale));
     const cld_shape_info *info = NULL;
-    TRY(session_call(run, cld_register_shape(run->client, PASSING_SHAPE, body.shape, &info)));
+    progress step;
+    progress_begin(&step, "building the shape at", session_address(run));
+    const cld_code code = cld_register_shape(run->client, *id, shape, &info);
+    progress_end(&step);
+    TRY(session_call(run, code));
+    passed->count++;
     for (size_t i = 0; i < info->warning_count; i++) {
         complain("warning: %s", info->warnings[i]);
     }
-    body.shape = (cld_shape){.id = PASSING_SHAPE};
-    const outcome put = session_tick(run, &tick, result);
-    if (put != OUTCOME_NO_SERVER) {
-        cld_release_shape(run->client, PASSING_SHAPE);
+    return OUTCOME_OK;
+}
+
+/* The shared meshes go first, so that their ids follow from their indices. */
+static outcome pass_compound(passing_shapes *passed, const import_model *model, cld_shape *out) {
+    cld_part *parts = ARENA_ZEROED(&passed->run->memory, cld_part, model->instance_count + 1);
+    if (parts == NULL) {
+        return fail_with(OUTCOME_REFUSED, "not enough memory for the instances");
+    }
+    for (size_t i = 0; i < model->shared_count; i++) {
+        uint64_t id = 0;
+        TRY(pass_shape(passed, (cld_shape){CLD_SHAPE_MESH, .mesh = model->shared[i]}, &id));
+    }
+    size_t count = 0;
+    if (model->shape.mesh.triangle_count > 0) {
+        TRY(pass_shape(passed, model->shape, &parts[count++].shape));
+    }
+    for (size_t i = 0; i < model->instance_count; i++) {
+        const import_instance *copy = &model->instances[i];
+        const cld_scaled scaled = {PASSING_SHAPE - copy->mesh, copy->scale};
+        cld_part *part = &parts[count++];
+        *part = (cld_part){.shape = scaled.shape, .pose = copy->pose};
+        if (copy->scale.x != 1 || copy->scale.y != 1 || copy->scale.z != 1) {
+            TRY(pass_shape(passed, (cld_shape){CLD_SHAPE_SCALED, .scaled = scaled}, &part->shape));
+        }
+    }
+    *out = (cld_shape){CLD_SHAPE_COMPOUND, .compound = {parts, count}};
+    return OUTCOME_OK;
+}
+
+static outcome pass_and_put(passing_shapes *passed, cld_body body, const import_model *model,
+                            const cld_tick_result **result) {
+    if (model != NULL && model->instance_count > 0) {
+        TRY(pass_compound(passed, model, &body.shape));
+    }
+    if (passed->run->read_a_file) {
+        uint64_t id = 0;
+        TRY(pass_shape(passed, body.shape, &id));
+        body.shape = (cld_shape){.id = id};
+    }
+    return session_tick(passed->run, &(cld_tick_input){.put = &body, .put_count = 1}, result);
+}
+
+outcome body_put(session *run, cld_body body, const import_model *model,
+                 const cld_tick_result **result) {
+    passing_shapes passed = {run, 0};
+    const outcome put = pass_and_put(&passed, body, model, result);
+    for (uint64_t i = 0; i < passed.count && put != OUTCOME_NO_SERVER; i++) {
+        cld_release_shape(run->client, PASSING_SHAPE - i);
     }
     return put;
 }

@@ -1,8 +1,10 @@
 /* What `load` and `put` share: a body's options, and putting it into the open world. */
 #pragma once
-#include "cli/session.h"
+#include "cli/model.h"
 
 /* Fills all but the id and the shape. */
 outcome body_parse_options(const session *run, cld_body *body);
 
-outcome body_put(session *run, cld_body body, const cld_tick_result **result);
+/* `model` is NULL, or the file whose instances belong to the body too. */
+outcome body_put(session *run, cld_body body, const import_model *model,
+                 const cld_tick_result **result);

@@ -61,17 +61,34 @@ static void format_coordinate(double number, char text[NUMBER_BYTES]) {
     snprintf(text, NUMBER_BYTES, "%.15g", rounded + 0.0);
 }
 
-/* Returns its width, and with a NULL `out` only measures. Vectors look as they are typed. */
+static size_t write_cell(FILE *out, const json_t *value);
+
+/* Vectors look as they are typed. */
+static size_t write_list(FILE *out, const json_t *list) {
+    size_t width = 0;
+    for (size_t i = 0; i < json_array_size(list); i++) {
+        const json_t *item = json_array_get(list, i);
+        char text[NUMBER_BYTES];
+        format_coordinate(json_number_value(item), text);
+        width += escape_for_terminal(out, i == 0 ? "" : json_is_string(item) ? ", " : ",");
+        width += escape_for_terminal(out, json_is_string(item) ? json_string_value(item) : text);
+    }
+    const char *key = NULL;
+    const json_t *member = NULL;
+    EACH_MEMBER(list, key, member) {
+        width += escape_for_terminal(out, width > 0 ? ", " : "");
+        width += escape_for_terminal(out, key);
+        width += escape_for_terminal(out, "=");
+        width += write_cell(out, member);
+    }
+    return width;
+}
+
+/* Returns its width, and with a NULL `out` only measures. */
 static size_t write_cell(FILE *out, const json_t *value) {
     char text[NUMBER_BYTES];
-    if (json_is_array(value)) {
-        size_t width = 0;
-        for (size_t i = 0; i < json_array_size(value); i++) {
-            format_coordinate(json_number_value(json_array_get(value, i)), text);
-            width += escape_for_terminal(out, i > 0 ? "," : "");
-            width += escape_for_terminal(out, text);
-        }
-        return width;
+    if (json_is_array(value) || json_is_object(value)) {
+        return write_list(out, value);
     }
     if (json_is_integer(value)) {
         snprintf(text, sizeof text, "%" JSON_INTEGER_FORMAT, json_integer_value(value));

@@ -8,8 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Like parse_list, but the list ends at `stop`. */
-static size_t list_until(const char *text, char stop, double *numbers, size_t capacity) {
+size_t parse_list_until(const char *text, char stop, double *numbers, size_t capacity) {
     for (size_t count = 0;;) {
         char *end = NULL;
         const double number = strtod(text, &end);
@@ -32,7 +31,7 @@ static size_t list_until(const char *text, char stop, double *numbers, size_t ca
 }
 
 size_t parse_list(const char *text, double *numbers, size_t capacity) {
-    return list_until(text, '\0', numbers, capacity);
+    return parse_list_until(text, '\0', numbers, capacity);
 }
 
 outcome parse_whole(const char *what, const char *text, uint64_t lowest, uint64_t highest,
@@ -81,7 +80,7 @@ static bool read_turn(const char *text, const char *colon, double q[4]) {
     double degrees = 0;
     if (letter >= 'x' && letter <= 'z') {
         q[letter - 'x'] = 1;
-    } else if (list_until(text, ':', q, 3) != 3) {
+    } else if (parse_list_until(text, ':', q, 3) != 3) {
         return false;
     }
     const double length = sqrt(q[0] * q[0] + q[1] * q[1] + q[2] * q[2]);

@@ -9,6 +9,9 @@
  * the first `capacity` are stored. */
 size_t parse_list(const char *text, double *numbers, size_t capacity);
 
+/* The same for a list that ends at `stop`. */
+size_t parse_list_until(const char *text, char stop, double *numbers, size_t capacity);
+
 outcome parse_whole(const char *what, const char *text, uint64_t lowest, uint64_t highest,
                     uint64_t *out);
 outcome parse_id(const char *what, const char *text, uint64_t *out);

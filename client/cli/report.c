@@ -57,6 +57,10 @@ json_t *report_feature(cld_feature feature) {
     }
 }
 
+json_t *report_uv(cld_site site) {
+    return json_pack("[oo]", value_float(site.u), value_float(site.v));
+}
+
 void report_hits(const session *run, const cld_hits *hits, const char *measure) {
     json_t *rows = json_array();
     for (size_t i = 0; i < hits->count; i++) {
@@ -68,6 +72,8 @@ void report_hits(const session *run, const cld_hits *hits, const char *measure) 
         json_object_set_new(row, "normal", value_vec3(hit.normal));
         json_object_set_new(row, "feature", report_feature(hit.site.feature));
         json_object_set_new(row, "element", value_count(hit.site.element));
+        json_object_set_new(row, "material", value_count(hit.site.material));
+        json_object_set_new(row, "uv", report_uv(hit.site));
         json_array_append_new(rows, row);
     }
     report_table(run, json_pack("{so}", "hits", rows), "hits", "no hit");

@@ -15,3 +15,4 @@ void report_tick(const session *run, const cld_tick_result *result);
 void report_hits(const session *run, const cld_hits *hits, const char *measure);
 
 json_t *report_feature(cld_feature feature);
+json_t *report_uv(cld_site site);

@@ -12,7 +12,7 @@ typedef struct {
     const char *address; /* NULL unless the user named one. */
     int timeout_ms;
     cld_client *client;
-    bool owns_world, created_world;
+    bool owns_world, created_world, read_a_file;
 } session;
 
 outcome session_begin(session *run, const arguments *args);

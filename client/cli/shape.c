@@ -1,20 +1,21 @@
 #include "cli/shape.h"
 
-#include <float.h>
-#include <math.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "base/macros.h"
 #include "cli/parse.h"
-#include "import/import.h"
+#include "cli/polynomial.h"
 
 const char shape_help[] =
     "  sphere:RADIUS               capsule:RADIUS,HALF_HEIGHT\n"
     "  box:HALF_X,HALF_Y,HALF_Z    cylinder:RADIUS,HALF_HEIGHT\n"
     "  ellipsoid:RX,RY,RZ          cone:RADIUS,HALF_HEIGHT\n"
-    "  FILE or mesh:FILE           the triangles of a mesh file\n"
-    "  solid:FILE                  a closed mesh whose inside counts too\n"
+    "  torus:MAJOR_RADIUS,MINOR_RADIUS\n"
+    "  implicit:HALF_X,HALF_Y,HALF_Z:POLYNOMIAL\n"
+    "                              what in that box has, say, x^4+y^4+z^4-1 at most 0\n"
+    "  FILE or mesh:FILE           the triangles, curved surfaces or height map of a file\n"
+    "  solid:FILE                  a closed surface whose inside counts too\n"
     "  hull:FILE or hull:X,Y,Z,... the convex hull of a mesh file, or of points\n"
     "  shape:ID                    a shape that is registered in the world\n"
     "  Sizes are in metres. Primitives are centred, with their axis along Y.\n";
@@ -32,64 +33,13 @@ static const primitive primitives[] = {
     {"cylinder:", "RADIUS,HALF_HEIGHT", 2, CLD_SHAPE_CYLINDER},
     {"cone:", "RADIUS,HALF_HEIGHT", 2, CLD_SHAPE_CONE},
     {"ellipsoid:", "RX,RY,RZ", 3, CLD_SHAPE_ELLIPSOID},
+    {"torus:", "MAJOR_RADIUS,MINOR_RADIUS", 2, CLD_SHAPE_TORUS},
 };
 
-static void find_bounds(mesh_file *file) {
-    cld_vec3 low = file->mesh.vertices[0], high = low;
-    for (size_t i = 1; i < file->mesh.vertex_count; i++) {
-        const cld_vec3 v = file->mesh.vertices[i];
-        low = (cld_vec3){fminf(low.x, v.x), fminf(low.y, v.y), fminf(low.z, v.z)};
-        high = (cld_vec3){fmaxf(high.x, v.x), fmaxf(high.y, v.y), fmaxf(high.z, v.z)};
-    }
-    file->bounds_min = low;
-    file->bounds_max = high;
-}
-
-/* Surveys and city models often sit at map coordinates, where floats are decimetres apart. */
-static void warn_if_coarse(const char *path, cld_vec3 low, cld_vec3 high) {
-    const float size = fmaxf(high.x - low.x, fmaxf(high.y - low.y, high.z - low.z));
-    const float reach =
-        fmaxf(fmaxf(high.x, fmaxf(high.y, high.z)), -fminf(low.x, fminf(low.y, low.z)));
-    const float step = reach * FLT_EPSILON;
-    if (step > 1e-3f && step > 1e-5f * size) {
-        complain("warning: %s lies %.3g from its origin, where vertices are rounded by up to %.2g; "
-                 "export it near the origin and place it with a position",
-                 path, reach, step / 2);
-    }
-}
-
-outcome shape_read_file(session *run, const char *path, mesh_file *out) {
-    import_mesh read;
-    error err;
-    if (import_file(path, &read, &err) != STATUS_OK) {
-        return fail_with(OUTCOME_BAD_FILE, "cannot read %s: %s", path, err.message);
-    }
-    cld_vec3 *vertices = ARENA_ARRAY(&run->memory, cld_vec3, read.vertex_count);
-    uint32_t *indices = ARENA_ARRAY(&run->memory, uint32_t, 3 * read.triangle_count);
-    if (vertices == NULL || indices == NULL) {
-        import_mesh_free(&read);
-        return fail_with(OUTCOME_BAD_FILE, "not enough memory for %s", path);
-    }
-    memcpy(vertices, read.vertices, read.vertex_count * sizeof *vertices);
-    memcpy(indices, read.indices, 3 * read.triangle_count * sizeof *indices);
-    out->mesh = cld_shape_mesh(vertices, read.vertex_count, indices, read.triangle_count).mesh;
-    out->format = read.format;
-    import_mesh_free(&read);
-    find_bounds(out);
-    warn_if_coarse(path, out->bounds_min, out->bounds_max);
-    return OUTCOME_OK;
-}
-
-cld_shape shape_of_mesh(cld_mesh mesh, shape_file_kind kind) {
-    mesh.solid = kind == SHAPE_AS_SOLID;
-    return kind == SHAPE_AS_HULL ? cld_shape_hull(mesh.vertices, mesh.vertex_count)
-                                 : (cld_shape){.kind = CLD_SHAPE_MESH, .mesh = mesh};
-}
-
-static outcome parse_file(session *run, const char *path, shape_file_kind kind, cld_shape *out) {
-    mesh_file file;
-    TRY(shape_read_file(run, path, &file));
-    *out = shape_of_mesh(file.mesh, kind);
+static outcome parse_file(session *run, const char *path, model_use use, cld_shape *out) {
+    import_model model;
+    TRY(model_read(run, path, use, false, &model));
+    *out = model.shape;
     return OUTCOME_OK;
 }
 
@@ -102,6 +52,8 @@ static outcome parse_primitive(const primitive *form, const char *sizes, cld_sha
     *out = (cld_shape){.kind = form->kind};
     if (form->size_count == 3) {
         out->half_extents = (cld_vec3){(float)v[0], (float)v[1], (float)v[2]};
+    } else if (form->kind == CLD_SHAPE_TORUS) {
+        out->torus = (cld_torus){(float)v[0], (float)v[1]};
     } else {
         out->round = (cld_round){(float)v[0], (float)v[1]};
     }
@@ -111,7 +63,7 @@ static outcome parse_primitive(const primitive *form, const char *sizes, cld_sha
 static outcome parse_hull(session *run, const char *text, cld_shape *out) {
     const size_t count = parse_list(text, NULL, 0);
     if (count == 0) {
-        return parse_file(run, text, SHAPE_AS_HULL, out);
+        return parse_file(run, text, MODEL_AS_HULL, out);
     }
     if (count % 3 != 0) {
         return fail_with(OUTCOME_USAGE, "a hull needs 3 numbers a point, but has %zu", count);
@@ -129,6 +81,19 @@ static outcome parse_hull(session *run, const char *text, cld_shape *out) {
     return OUTCOME_OK;
 }
 
+static outcome parse_implicit(session *run, const char *text, cld_shape *out) {
+    double half[3] = {0};
+    if (parse_list_until(text, ':', half, 3) != 3 || half[0] <= 0 || half[1] <= 0 || half[2] <= 0) {
+        return fail_with(OUTCOME_USAGE,
+                         "'implicit:%s' must be implicit:HALF_X,HALF_Y,HALF_Z:POLYNOMIAL, with "
+                         "sizes above 0",
+                         text);
+    }
+    *out = cld_shape_implicit(NULL, 0, (cld_vec3){(float)half[0], (float)half[1], (float)half[2]});
+    return polynomial_parse(strchr(text, ':') + 1, &run->memory, &out->implicit.terms,
+                            &out->implicit.term_count);
+}
+
 /* What follows `prefix`, or NULL. */
 static const char *after(const char *text, const char *prefix) {
     return strncmp(text, prefix, strlen(prefix)) == 0 ? text + strlen(prefix) : NULL;
@@ -143,11 +108,14 @@ outcome shape_parse(session *run, const char *text, cld_shape *out) {
     if (after(text, "hull:")) {
         return parse_hull(run, after(text, "hull:"), out);
     }
+    if (after(text, "implicit:")) {
+        return parse_implicit(run, after(text, "implicit:"), out);
+    }
     if (after(text, "mesh:")) {
-        return parse_file(run, after(text, "mesh:"), SHAPE_AS_MESH, out);
+        return parse_file(run, after(text, "mesh:"), MODEL_AS_MESH, out);
     }
     if (after(text, "solid:")) {
-        return parse_file(run, after(text, "solid:"), SHAPE_AS_SOLID, out);
+        return parse_file(run, after(text, "solid:"), MODEL_AS_SOLID, out);
     }
     if (after(text, "shape:")) {
         *out = (cld_shape){.kind = CLD_SHAPE_REGISTERED};
@@ -155,7 +123,7 @@ outcome shape_parse(session *run, const char *text, cld_shape *out) {
     }
     const bool like_a_path = strpbrk(text, "./") != NULL && strchr(text, ':') == NULL;
     if (like_a_path || access(text, F_OK) == 0) {
-        return parse_file(run, text, SHAPE_AS_MESH, out);
+        return parse_file(run, text, MODEL_AS_MESH, out);
     }
     complain("'%s' is neither a shape nor a file. Shapes are:", text);
     fputs(shape_help, stderr);

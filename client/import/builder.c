@@ -1,74 +1,48 @@
 #include "import/builder.h"
 
-#include <float.h>
-#include <inttypes.h>
-#include <math.h>
 #include <string.h>
 
-/* The row of the vertex at `position`, which is added if it is new. Room must be reserved. */
-static uint32_t weld(builder *mesh, const float position[3]) {
-    uint32_t bits[3];
-    memcpy(bits, position, sizeof bits);
-    uint64_t key = ((uint64_t)bits[0] << 32 | bits[1]) ^ bits[2] * UINT64_C(0x9e3779b97f4a7c15);
-    /* Two positions can share a hash, so the later one takes the next free key. */
-    for (key |= 1;; key += 2) {
-        uint32_t row = table_get(&mesh->rows, key);
-        if (row == TABLE_MISSING) {
-            row = (uint32_t)(mesh->vertices.count / 3);
-            table_put(&mesh->rows, key, row);
-            for (int axis = 0; axis < 3; axis++) {
-                LIST_PUSH(&mesh->vertices, position[axis]);
-            }
-            return row;
-        }
-        const float *known = mesh->vertices.items + 3 * (size_t)row;
-        if (known[0] == position[0] && known[1] == position[1] && known[2] == position[2]) {
-            return row;
-        }
-    }
-}
+/* Shared meshes are not copied, so only the number of their instances has to be bounded. */
+enum { MAX_SHARED_PLACINGS = 1000 * 1000 };
 
-static status add_corner(builder *mesh, const piece *part, uint32_t vertex, const affine *transform,
-                         error *err) {
-    if (vertex >= part->vertex_count) {
-        return source_invalid(err, "a triangle uses vertex %" PRIu32 ", but there are only %zu",
-                              vertex, part->vertex_count);
+status builder_place(builder *found, const piece *part, const affine *transform, error *err) {
+    if (part->triangle_count == 0) {
+        return STATUS_OK;
     }
-    const double *local = part->positions + 3 * (size_t)vertex;
-    double placed[3];
-    affine_apply(transform, local, placed);
-    float position[3];
-    for (int axis = 0; axis < 3; axis++) {
-        if (!(fabs(placed[axis]) <= FLT_MAX)) {
-            return source_invalid(err, "the vertex (%g, %g, %g) has no finite position", local[0],
-                                  local[1], local[2]);
-        }
-        position[axis] = (float)placed[axis] + 0.0f; /* Makes -0 hash as 0 does. */
+    found->triangle_count += part->triangle_count;
+    const bool may_share = found->options->share && found->placings.count < MAX_SHARED_PLACINGS;
+    if (!may_share && welder_check_count(found->triangle_count, err) != STATUS_OK) {
+        return err->code;
     }
-    if (!LIST_RESERVE(NULL, &mesh->vertices, 3) || !LIST_RESERVE(NULL, &mesh->indices, 1) ||
-        !table_reserve(&mesh->rows, 1)) {
-        return error_no_memory(err, "the mesh");
+    if (!LIST_RESERVE(NULL, &found->placings, 1)) {
+        return error_no_memory(err, "the scene");
     }
-    LIST_PUSH(&mesh->indices, weld(mesh, position));
+    LIST_PUSH(&found->placings, (placing){*part, *transform});
     return STATUS_OK;
 }
 
-status builder_place(builder *mesh, const piece *part, const affine *transform, error *err) {
-    if (mesh->indices.count / 3 + part->triangle_count > BUILDER_MAX_TRIANGLES) {
-        return error_set(err, STATUS_LIMIT_EXCEEDED, "the file places more than %d triangles",
-                         BUILDER_MAX_TRIANGLES);
+status builder_add_patch(builder *found, const patch *surface, error *err) {
+    if (!LIST_RESERVE(NULL, &found->patches, 1)) {
+        return error_no_memory(err, "the surfaces");
     }
-    const bool mirrors = affine_mirrors(transform);
-    const size_t order[3] = {0, mirrors ? 2 : 1, mirrors ? 1 : 2};
-    status result = STATUS_OK;
-    for (size_t i = 0; i < 3 * part->triangle_count && result == STATUS_OK; i++) {
-        result = add_corner(mesh, part, part->indices[i - i % 3 + order[i % 3]], transform, err);
-    }
-    return result;
+    LIST_PUSH(&found->patches, *surface);
+    return STATUS_OK;
 }
 
-void builder_free(builder *mesh) {
-    LIST_FREE(&mesh->vertices);
-    LIST_FREE(&mesh->indices);
-    table_free(&mesh->rows);
+uint32_t builder_material(builder *found, const char *name, size_t length) {
+    const uint32_t number = names_number(&found->materials, name, length);
+    found->out_of_memory |= number == 0;
+    return number;
+}
+
+bool builder_chooses(builder *found, const char *name, size_t length) {
+    if (length == 0) {
+        return false;
+    }
+    found->out_of_memory |= names_number(&found->nodes, name, length) == 0;
+    const char *wanted = found->options->node;
+    const bool chosen =
+        wanted != NULL && strlen(wanted) == length && memcmp(wanted, name, length) == 0;
+    found->found_node |= chosen;
+    return chosen;
 }

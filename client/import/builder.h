@@ -1,27 +1,44 @@
-/* Gathers what a reader finds into one mesh: it places, checks and welds. A zeroed builder
- * is empty. */
+/* What a reader finds in a file, in the file's own units and axes. It lives only in the child
+ * process that reads, and so is never freed. */
 #pragma once
-#include "base/list.h"
-#include "base/table.h"
-#include "import/affine.h"
-#include "import/source.h"
+#include "import/names.h"
+#include "import/patch.h"
+#include "import/welder.h"
 
-enum { BUILDER_MAX_TRIANGLES = 50 * 1000 * 1000 };
-
-/* Triangles in their own space, which any number of nodes may place. */
 typedef struct {
-    double *positions; /* 3 a row. */
-    size_t vertex_count;
-    uint32_t *indices; /* 3 a triangle; not checked yet. */
+    piece part;
+    affine transform;
+} placing;
+
+typedef struct {
+    const import_options *options;
+    double metres_per_unit;
+    affine axes; /* From the file's to ours. */
+
+    LIST(placing) placings;
     size_t triangle_count;
-} piece;
+    LIST(patch) patches;
+    float *heights; /* Row after row, a unit apart. */
+    uint32_t columns, rows;
 
-typedef struct {
-    LIST(float) vertices;
-    LIST(uint32_t) indices;
-    table rows; /* Of the vertices, by a hash of the position. */
+    name_list materials, nodes;
+    bool found_node, out_of_memory;
 } builder;
 
-/* Vertices that no triangle uses are left out, and so may hold anything. */
-status builder_place(builder *mesh, const piece *part, const affine *transform, error *err);
-void builder_free(builder *mesh);
+static inline builder builder_empty(const import_options *options) {
+    return (builder){.options = options, .metres_per_unit = 1, .axes = AFFINE_IDENTITY};
+}
+
+/* What these are given must stay where it is. */
+status builder_place(builder *found, const piece *part, const affine *transform, error *err);
+status builder_add_patch(builder *found, const patch *surface, error *err);
+
+/* The number of the material of this name. */
+uint32_t builder_material(builder *found, const char *name, size_t length);
+
+/* Notes a node's name, and says whether it is the one that was asked for. */
+bool builder_chooses(builder *found, const char *name, size_t length);
+
+static inline bool builder_takes_all(const builder *found) {
+    return found->options->node == NULL;
+}

@@ -28,14 +28,15 @@ static double setting(const struct aiScene *scene, const char *name, double fall
     return fallback;
 }
 
-static status declared_space(const struct aiScene *scene, affine *transform, error *err) {
+static status declared_space(const struct aiScene *scene, builder *found, error *err) {
     static const char *const names[3][2] = {
         {"CoordAxis", "CoordAxisSign"}, {"UpAxis", "UpAxisSign"}, {"FrontAxis", "FrontAxisSign"}};
     const double centimetres = setting(scene, "UnitScaleFactor", 1);
     if (!(centimetres > 0)) {
         return source_invalid(err, "UnitScaleFactor is %g, but must be above 0", centimetres);
     }
-    *transform = (affine){0};
+    found->metres_per_unit = centimetres / 100;
+    found->axes = (affine){0};
     bool taken[3] = {false};
     for (int row = 0; row < 3; row++) {
         const double axis = setting(scene, names[row][0], row);
@@ -44,13 +45,12 @@ static status declared_space(const struct aiScene *scene, affine *transform, err
                                   names[row][0], axis);
         }
         taken[(int)axis] = true;
-        const double sign = setting(scene, names[row][1], 1) < 0 ? -1 : 1;
-        transform->m[row][(int)axis] = sign * centimetres / 100;
+        found->axes.m[row][(int)axis] = setting(scene, names[row][1], 1) < 0 ? -1 : 1;
     }
     return STATUS_OK;
 }
 
-status fbx_read(const source *file, builder *mesh, error *err) {
+status fbx_read(const source *file, builder *found, error *err) {
     const struct aiScene *scene = NULL;
     text body; /* A binary file passes through as it is. */
     if (text_open(file, &body, err) != STATUS_OK ||
@@ -60,10 +60,16 @@ status fbx_read(const source *file, builder *mesh, error *err) {
                    : source_invalid(err,
                                     "this version of FBX is too old; export FBX 2011 or later");
     }
-    affine transform;
-    status result = declared_space(scene, &transform, err);
+    /* assimp would leave them out in silence. This record is in each, in text and binary alike. */
+    static const char surface[] = "NurbsSurfaceVersion";
+    status result = declared_space(scene, found, err);
+    if (builder_takes_all(found) &&
+        memmem(body.at, (size_t)(body.end - body.at), surface, sizeof surface - 1) != NULL) {
+        result = source_invalid(err, "the file has NURBS surfaces, which are not read from FBX; "
+                                     "export them as OBJ or as polygons, or choose a --node");
+    }
     if (result == STATUS_OK) {
-        result = scene_place(scene, &transform, file->memory, mesh, err);
+        result = scene_place(scene, file->memory, found, err);
     }
     aiReleaseImport(scene);
     return result;

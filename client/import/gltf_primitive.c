@@ -116,7 +116,10 @@ static status read_plain(gltf *doc, size_t mode, const json_t *position, const j
         }
         corners[i] = (uint32_t)vertex;
     }
-    *out = (piece){positions.values, positions.rows, corners, triangles};
+    *out = (piece){.positions = positions.values,
+                   .vertex_count = positions.rows,
+                   .indices = corners,
+                   .triangle_count = triangles};
     return STATUS_OK;
 }
 

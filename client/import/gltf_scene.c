@@ -1,4 +1,6 @@
 /* Walks the default scene of a glTF file and places its meshes. */
+#include <stdio.h>
+
 #include "import/gltf.h"
 #include "import/readers.h"
 
@@ -6,12 +8,12 @@ enum { GLTF_MAX_DEPTH = 1000 };
 
 typedef struct {
     size_t parent; /* 1 more than its index, or 0. */
-    bool placed;
+    bool placed, chosen;
 } node_state;
 
 typedef struct {
     gltf doc;
-    builder *mesh;
+    builder *found;
     json_t *nodes;
     node_state *states;
     piece **pieces; /* For each mesh, once it has been read. */
@@ -95,6 +97,21 @@ static status skin_transform(gltf_walk *walk, const json_t *index, affine *out, 
     return STATUS_OK;
 }
 
+/* One without a name goes by its index. One that is not there counts as none. */
+static uint32_t material_number(gltf_walk *walk, double index) {
+    const json_t *materials = json_object_get(walk->doc.root, "materials");
+    if (!(index >= 0 && index < (double)json_array_size(materials))) {
+        return 0;
+    }
+    const json_t *name = json_object_get(json_array_get(materials, (size_t)index), "name");
+    if (json_string_length(name) > 0) {
+        return builder_material(walk->found, json_string_value(name), json_string_length(name));
+    }
+    char label[40];
+    const int length = snprintf(label, sizeof label, "materials[%zu]", (size_t)index);
+    return builder_material(walk->found, label, (size_t)length);
+}
+
 static status read_pieces(gltf_walk *walk, const json_t *node, piece **pieces, size_t *count,
                           error *err) {
     const json_t *index = json_object_get(node, "mesh");
@@ -121,6 +138,9 @@ static status read_pieces(gltf_walk *walk, const json_t *node, piece **pieces, s
             error_prefix(err, "meshes[%g]: ", json_number_value(index));
             return err->code;
         }
+        const json_t *material = json_object_get(primitive, "material");
+        (*pieces)[i].material =
+            material != NULL ? material_number(walk, json_number_value(material)) : 0;
     }
     *shared = own_weights == NULL ? *pieces : *shared;
     return STATUS_OK;
@@ -178,10 +198,19 @@ static status place_mesh(gltf_walk *walk, const json_t *node, affine transform, 
         const affine local = instance_transform(&copies, i);
         const affine placed = affine_multiply(&transform, &local);
         for (size_t k = 0; k < piece_count && result == STATUS_OK; k++) {
-            result = builder_place(walk->mesh, &pieces[k], &placed, err);
+            result = builder_place(walk->found, &pieces[k], &placed, err);
         }
     }
     return result;
+}
+
+/* Its ancestors must be known to end. */
+static bool is_chosen(const gltf_walk *walk, size_t index) {
+    bool chosen = builder_takes_all(walk->found);
+    for (size_t at = index + 1; at != 0 && !chosen; at = walk->states[at - 1].parent) {
+        chosen = walk->states[at - 1].chosen;
+    }
+    return chosen;
 }
 
 static status place_nodes(gltf_walk *walk, const json_t *indices, error *err);
@@ -195,7 +224,7 @@ static status place_node(gltf_walk *walk, size_t index, error *err) {
     walk->states[index].placed = true;
     affine transform;
     if (world_transform(walk, index, &transform, err) != STATUS_OK ||
-        (json_object_get(node, "mesh") != NULL &&
+        (json_object_get(node, "mesh") != NULL && is_chosen(walk, index) &&
          place_mesh(walk, node, transform, err) != STATUS_OK)) {
         return err->code;
     }
@@ -212,6 +241,17 @@ static status place_nodes(gltf_walk *walk, const json_t *indices, error *err) {
     return STATUS_OK;
 }
 
+static void read_names(gltf_walk *walk) {
+    for (size_t i = 0; i < json_array_size(walk->nodes); i++) {
+        const json_t *name = json_object_get(json_array_get(walk->nodes, i), "name");
+        walk->states[i].chosen =
+            builder_chooses(walk->found, json_string_value(name), json_string_length(name));
+    }
+    for (size_t i = 0; i < json_array_size(json_object_get(walk->doc.root, "materials")); i++) {
+        material_number(walk, (double)i);
+    }
+}
+
 static status place_scene(gltf_walk *walk, error *err) {
     const json_t *root = walk->doc.root;
     arena *memory = walk->doc.file->memory;
@@ -221,6 +261,7 @@ static status place_scene(gltf_walk *walk, error *err) {
     if (walk->states == NULL || walk->pieces == NULL) {
         return error_no_memory(err, "the scene");
     }
+    read_names(walk);
     const json_t *chosen = json_object_get(root, "scene");
     json_t *scene = json_array_get(json_object_get(root, "scenes"), 0);
     if (find_parents(walk, err) != STATUS_OK ||
@@ -237,8 +278,8 @@ static status place_scene(gltf_walk *walk, error *err) {
     return result;
 }
 
-status gltf_read(const source *file, builder *mesh, error *err) {
-    gltf_walk walk = {.mesh = mesh};
+status gltf_read(const source *file, builder *found, error *err) {
+    gltf_walk walk = {.found = found};
     status result = gltf_open(file, &walk.doc, err);
     if (result == STATUS_OK) {
         result = place_scene(&walk, err);

@@ -270,18 +270,19 @@ static status copy_body(ply_state *ply, error *err) {
     return STATUS_OK;
 }
 
-static status tidy_ply(const source *file, FILE *out, size_t *triangles, error *err) {
-    ply_state ply = {.out = out};
+static status tidy_ply(const source *file, builder *found, tidy_copy *copy, error *err) {
+    (void)found;
+    ply_state ply = {.out = copy->out};
     if (text_open(file, &ply.in, err) != STATUS_OK || parse_header(&ply, err) != STATUS_OK ||
         check_header(&ply, err) != STATUS_OK) {
         return err->code;
     }
     write_header(&ply);
     const status result = copy_body(&ply, err);
-    *triangles = ply.triangles;
+    copy->triangles = ply.triangles;
     return result;
 }
 
-status ply_read(const source *file, builder *mesh, error *err) {
-    return scene_read_tidied(file, tidy_ply, "ply", mesh, err);
+status ply_read(const source *file, builder *found, error *err) {
+    return scene_read_tidied(file, tidy_ply, "ply", found, err);
 }

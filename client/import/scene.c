@@ -2,6 +2,7 @@
 
 #include <limits.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include <assimp/cimport.h>
 
@@ -61,24 +62,36 @@ status scene_piece(const struct aiMesh *from, arena *memory, piece *out, error *
     return result;
 }
 
-static status place_node(const struct aiNode *node, const affine *parent, const piece *pieces,
-                         builder *mesh, error *err) {
+static status place_node(const struct aiNode *node, const affine *parent, bool chosen,
+                         const piece *pieces, builder *found, error *err) {
     const struct aiMatrix4x4 m = node->mTransformation;
     const affine local = {
         {{m.a1, m.a2, m.a3, m.a4}, {m.b1, m.b2, m.b3, m.b4}, {m.c1, m.c2, m.c3, m.c4}}};
     const affine transform = affine_multiply(parent, &local);
+    /* The root, and the nodes for pivots, are assimp's own. */
+    if (node->mParent != NULL && strstr(node->mName.data, "$AssimpFbx$") == NULL) {
+        chosen |= builder_chooses(found, node->mName.data, node->mName.length);
+    }
     status result = STATUS_OK;
-    for (unsigned i = 0; i < node->mNumMeshes && result == STATUS_OK; i++) {
-        result = builder_place(mesh, &pieces[node->mMeshes[i]], &transform, err);
+    for (unsigned i = 0; chosen && i < node->mNumMeshes && result == STATUS_OK; i++) {
+        result = builder_place(found, &pieces[node->mMeshes[i]], &transform, err);
     }
     for (unsigned i = 0; i < node->mNumChildren && result == STATUS_OK; i++) {
-        result = place_node(node->mChildren[i], &transform, pieces, mesh, err);
+        result = place_node(node->mChildren[i], &transform, chosen, pieces, found, err);
     }
     return result;
 }
 
-status scene_place(const struct aiScene *scene, const affine *transform, arena *memory,
-                   builder *mesh, error *err) {
+static uint32_t material_of(const struct aiScene *scene, unsigned index, builder *found) {
+    struct aiString name;
+    const bool named =
+        index < scene->mNumMaterials &&
+        aiGetMaterialString(scene->mMaterials[index], AI_MATKEY_NAME, &name) == aiReturn_SUCCESS &&
+        name.length > 0 && strcmp(name.data, AI_DEFAULT_MATERIAL_NAME) != 0;
+    return named ? builder_material(found, name.data, name.length) : 0;
+}
+
+status scene_place(const struct aiScene *scene, arena *memory, builder *found, error *err) {
     piece *pieces = ARENA_ARRAY(memory, piece, scene->mNumMeshes);
     if (pieces == NULL) {
         return error_no_memory(err, "the scene");
@@ -86,38 +99,42 @@ status scene_place(const struct aiScene *scene, const affine *transform, arena *
     status result = STATUS_OK;
     for (unsigned i = 0; i < scene->mNumMeshes && result == STATUS_OK; i++) {
         result = scene_piece(scene->mMeshes[i], memory, &pieces[i], err);
+        pieces[i].material = material_of(scene, scene->mMeshes[i]->mMaterialIndex, found);
     }
     if (result == STATUS_OK && scene->mRootNode != NULL) {
-        result = place_node(scene->mRootNode, transform, pieces, mesh, err);
+        result = place_node(scene->mRootNode, &AFFINE_IDENTITY, builder_takes_all(found), pieces,
+                            found, err);
     }
     return result;
 }
 
 status scene_read_tidied(const source *file, scene_tidier *tidy, const char *extension,
-                         builder *mesh, error *err) {
+                         builder *found, error *err) {
     char *bytes = NULL;
-    size_t size = 0, triangles = 0;
-    FILE *out = open_memstream(&bytes, &size);
-    if (out == NULL) {
+    size_t size = 0;
+    tidy_copy copy = {.out = open_memstream(&bytes, &size)};
+    if (copy.out == NULL) {
         return error_no_memory(err, "the file");
     }
-    status result = tidy(file, out, &triangles, err);
-    const bool complete = !ferror(out);
-    if ((fclose(out) != 0 || !complete) && result == STATUS_OK) {
+    status result = tidy(file, found, &copy, err);
+    const bool complete = !ferror(copy.out);
+    if ((fclose(copy.out) != 0 || !complete) && result == STATUS_OK) {
         result = error_no_memory(err, "the file");
     }
     const struct aiScene *scene = NULL;
-    if (result == STATUS_OK && triangles > 0) {
+    if (result == STATUS_OK && copy.triangles > 0) {
         result = scene_parse(bytes, size, extension, &scene, err);
     }
     free(bytes);
-    if (scene != NULL) {
-        result = scene_place(scene, &AFFINE_IDENTITY, file->memory, mesh, err);
-        aiReleaseImport(scene);
+    piece whole = {0};
+    if (scene != NULL && scene->mNumMeshes > 0) {
+        result = scene_piece(scene->mMeshes[0], file->memory, &whole, err);
     }
-    if (result == STATUS_OK && mesh->indices.count != 3 * triangles) {
-        return source_invalid(err, "the file has %zu triangles, but assimp read %zu", triangles,
-                              mesh->indices.count / 3);
+    aiReleaseImport(scene);
+    if (result == STATUS_OK && whole.triangle_count != copy.triangles) {
+        return source_invalid(err, "the file has %zu triangles, but assimp read %zu",
+                              copy.triangles, whole.triangle_count);
     }
-    return result;
+    whole.materials = copy.materials;
+    return result == STATUS_OK ? builder_place(found, &whole, &AFFINE_IDENTITY, err) : result;
 }

@@ -14,12 +14,19 @@ status scene_parse(const void *bytes, size_t size, const char *extension,
 /* Copies the faces of one mesh into `memory`, as triangles. */
 status scene_piece(const struct aiMesh *from, arena *memory, piece *out, error *err);
 
-status scene_place(const struct aiScene *scene, const affine *transform, arena *memory,
-                   builder *mesh, error *err);
+/* Places the chosen nodes of a scene, with their materials. */
+status scene_place(const struct aiScene *scene, arena *memory, builder *found, error *err);
 
 /* assimp skips, pads or guesses at what it does not understand, and then reports success. A tidier
- * checks a file, writes it again in the plainest spelling, and counts the triangles to expect. */
-typedef status scene_tidier(const source *file, FILE *out, size_t *triangles, error *err);
+ * checks a file, writes it again as one mesh in the plainest spelling, and counts the triangles to
+ * expect. It may list their materials too. */
+typedef struct {
+    FILE *out;
+    size_t triangles;
+    const uint32_t *materials;
+} tidy_copy;
+
+typedef status scene_tidier(const source *file, builder *found, tidy_copy *copy, error *err);
 
 status scene_read_tidied(const source *file, scene_tidier *tidy, const char *extension,
-                         builder *mesh, error *err);
+                         builder *found, error *err);

@@ -89,6 +89,11 @@ static status tidy_ascii(const source *file, FILE *out, size_t *triangles, error
     return result;
 }
 
-status stl_read(const source *file, builder *mesh, error *err) {
-    return scene_read_tidied(file, is_binary(file) ? tidy_binary : tidy_ascii, "stl", mesh, err);
+static status tidy_stl(const source *file, builder *found, tidy_copy *copy, error *err) {
+    (void)found;
+    return (is_binary(file) ? tidy_binary : tidy_ascii)(file, copy->out, &copy->triangles, err);
+}
+
+status stl_read(const source *file, builder *found, error *err) {
+    return scene_read_tidied(file, tidy_stl, "stl", found, err);
 }

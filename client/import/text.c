@@ -93,17 +93,25 @@ bool word_integer(word w, long long *value) {
     return w.length > 0 && end == w.start + w.length;
 }
 
-status text_copy_number(const text *in, word w, FILE *out, error *err) {
+status text_number(const text *in, word w, double *value, error *err) {
     if (w.length == 0) {
         return source_invalid(err, "line %zu: a number is missing", in->line);
     }
     char *end = NULL;
-    const double value = strtod(w.start, &end);
+    *value = strtod(w.start, &end);
     if (end != w.start + w.length || strspn(w.start, "0123456789+-.eE") != (size_t)w.length ||
-        !(fabs(value) <= FLT_MAX)) {
+        !(fabs(*value) <= FLT_MAX)) {
         const bool comma = memchr(w.start, ',', (size_t)w.length) != NULL;
         return source_invalid(err, "line %zu: '%.*s' is not a finite number%s", in->line,
                               WORD_QUOTE(w), comma ? " (write 1.5, not 1,5)" : "");
+    }
+    return STATUS_OK;
+}
+
+status text_copy_number(const text *in, word w, FILE *out, error *err) {
+    double value = 0;
+    if (text_number(in, w, &value, err) != STATUS_OK) {
+        return err->code;
     }
     /* assimp misreads ".5", "1.e3" and very long runs of digits. */
     const char *point = memchr(w.start, '.', (size_t)w.length);

@@ -34,6 +34,9 @@ void text_next_line(text *in);
 bool word_is(word w, const char *expected);
 bool word_integer(word w, long long *value);
 
-/* Checks that `w`, on the current line, is a decimal number that fits a float, and writes it and a
- * space in a spelling that assimp reads. Left to itself, assimp takes what it can of a bad one. */
+/* `w`, on the current line, must be a decimal number that fits a float. */
+status text_number(const text *in, word w, double *value, error *err);
+
+/* Checks the same, and writes it and a space in a spelling that assimp reads. Left to itself,
+ * assimp takes what it can of a bad one. */
 status text_copy_number(const text *in, word w, FILE *out, error *err);

@@ -17,15 +17,16 @@ static bool write_mesh(const float *vertices, size_t vertex_count, const uint32_
 }
 
 static bool write_file(const char *path) {
-    import_mesh mesh;
+    arena memory = {0};
+    cld_mesh mesh;
     error err;
-    if (import_file(path, &mesh, &err) != STATUS_OK) {
+    const bool read = import_triangles(path, &memory, &mesh, &err) == STATUS_OK;
+    if (!read) {
         fprintf(stderr, "%s: %s\n", path, err.message);
-        return false;
     }
-    const bool written =
-        write_mesh(mesh.vertices, mesh.vertex_count, mesh.indices, mesh.triangle_count);
-    import_mesh_free(&mesh);
+    const bool written = read && write_mesh((const float *)mesh.vertices, mesh.vertex_count,
+                                            mesh.indices, mesh.triangle_count);
+    arena_free(&memory);
     return written;
 }
 

@@ -113,14 +113,10 @@ static void test_habits_of_exporters(void **state) {
 
 static void test_equal_vertices_are_welded(void **state) {
     (void)state;
-    import_mesh mesh;
-    error err;
-    assert_int_equal(import_file(scratch_write_text("w.stl", plain[1].text), &mesh, &err),
-                     STATUS_OK);
-    assert_string_equal(mesh.format, "stl");
-    assert_int_equal(mesh.vertex_count, 4);
-    assert_memory_equal(mesh.vertices, corners, sizeof corners);
-    import_mesh_free(&mesh);
+    const import_model *model = expect_model(scratch_write_text("w.stl", plain[1].text), NULL);
+    assert_string_equal(model->format, "stl");
+    assert_int_equal(model->shape.mesh.vertex_count, 4);
+    assert_memory_equal(model->shape.mesh.vertices, corners, sizeof corners);
 }
 
 static void test_bad_text_is_refused_with_the_cause(void **state) {
@@ -237,10 +233,14 @@ static const char *write_fbx(int version, double centimetres, bool z_up) {
         "P: 'UnitScaleFactor', 'double', 'Number', '',%g\n}\n}\n"
         "Objects: {\nGeometry: 1, 'Geometry::', 'Mesh' {\n"
         "Vertices: *12 {\na: 0,0,0,200,0,0,200,300,0,0,300,0\n}\n"
-        "PolygonVertexIndex: *4 {\na: 0,1,2,-4\n}\n}\n"
+        "PolygonVertexIndex: *4 {\na: 0,1,2,-4\n}\n"
+        "LayerElementMaterial: 0 {\nMappingInformationType: 'AllSame'\n"
+        "ReferenceInformationType: 'IndexToDirect'\nMaterials: *1 {\na: 0\n}\n}\n"
+        "Layer: 0 {\nLayerElement: {\nType: 'LayerElementMaterial'\nTypedIndex: 0\n}\n}\n}\n"
+        "Material: 3, 'Material::brick', '' {\n}\n"
         "Model: 2, 'Model::wall', 'Mesh' {\nProperties70: {\n"
         "P: 'Lcl Translation', 'Lcl Translation', '', 'A',1000,2000,-50\n}\n}\n}\n"
-        "Connections: {\nC: 'OO',2,0\nC: 'OO',1,2\n}\n",
+        "Connections: {\nC: 'OO',2,0\nC: 'OO',1,2\nC: 'OO',3,2\n}\n",
         version, z_up ? 2 : 1, z_up ? 1 : 2, z_up ? -1 : 1, centimetres);
     return scratch_write_json("a.fbx", text);
 }
@@ -251,6 +251,35 @@ static void test_fbx_is_brought_to_metres_with_y_up(void **state) {
     expect_mesh("millimetres, Z up", write_fbx(7400, 0.1, true),
                 (measures){2, 0.06, {0, 0.06, 0}, {1, -0.05, -2.3}, {1.2, -0.05, -2}});
     expect_refusal(write_fbx(6100, 1, false), "version of FBX is too old");
+}
+
+static void test_options_override_what_an_fbx_declares(void **state) {
+    (void)state;
+    const import_options options = {
+        .scale = {0.01, 0.01, 0.01}, .overrides_up = true, .up = IMPORT_UP_Y, .node = "wall"};
+    const char *path = write_fbx(7400, 0.1, true);
+    expect_mesh_with("overridden", path, &options, rectangle);
+    const import_model *model = expect_model(path, NULL);
+    assert_string_equal(model->materials.text, "brick");
+    assert_int_equal(model->shape.mesh.materials[1], 1);
+    expect_refusal_with(path, &(import_options){.node = "roof"}, "no node 'roof'");
+}
+
+static void test_each_up_axis_is_turned_to_y_without_mirroring(void **state) {
+    (void)state;
+    static const measures turned[] = {
+        [IMPORT_UP_X] = {2, 6, {0, 0, 6}, {-23, 10, -0.5}, {-20, 12, -0.5}},
+        [IMPORT_UP_Y] = {2, 6, {0, 0, 6}, {10, 20, -0.5}, {12, 23, -0.5}},
+        [IMPORT_UP_Z] = {2, 6, {0, 6, 0}, {10, -0.5, -23}, {12, -0.5, -20}},
+        [IMPORT_UP_MINUS_X] = {2, 6, {0, 0, 6}, {20, -12, -0.5}, {23, -10, -0.5}},
+        [IMPORT_UP_MINUS_Y] = {2, 6, {0, 0, -6}, {10, -23, 0.5}, {12, -20, 0.5}},
+        [IMPORT_UP_MINUS_Z] = {2, 6, {0, -6, 0}, {10, 0.5, 20}, {12, 0.5, 23}},
+    };
+    const char *path = scratch_write_text("a.obj", plain[0].text);
+    for (import_up up = IMPORT_UP_X; up <= IMPORT_UP_MINUS_Z; up++) {
+        expect_mesh_with("turned", path, &(import_options){.overrides_up = true, .up = up},
+                         turned[up]);
+    }
 }
 
 int main(void) {
@@ -264,6 +293,8 @@ int main(void) {
         cmocka_unit_test(test_binary_ply),
         cmocka_unit_test(test_text_cut_short),
         cmocka_unit_test(test_fbx_is_brought_to_metres_with_y_up),
+        cmocka_unit_test(test_options_override_what_an_fbx_declares),
+        cmocka_unit_test(test_each_up_axis_is_turned_to_y_without_mirroring),
     };
     return cmocka_run_group_tests(tests, scratch_enter, scratch_leave);
 }

@@ -27,11 +27,12 @@ static status hoards(const source *file, builder *mesh, error *err) {
 
 static void expect_failure(reader *read_file, unsigned cpu_seconds, status code,
                            const char *cause) {
-    import_mesh mesh = {0};
+    const isolate_job job = {read_file, &(source){0}, &(import_options){.node = NULL}, cpu_seconds};
+    import_model model = {0};
     error err;
-    assert_int_equal(isolate_read(read_file, &(source){0}, cpu_seconds, &mesh, &err), code);
+    assert_int_equal(isolate_read(&job, &(arena){0}, &model, &err), code);
     assert_non_null(strstr(err.message, cause));
-    assert_int_equal(mesh.triangle_count, 0);
+    assert_int_equal(model.triangle_count, 0);
 }
 
 static void test_an_abort_becomes_an_error(void **state) {

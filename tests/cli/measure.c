@@ -3,7 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-static measures measure(const import_mesh *mesh) {
+static measures measure(const cld_mesh *mesh) {
     measures found = {.triangles = mesh->triangle_count,
                       .low = {INFINITY, INFINITY, INFINITY},
                       .high = {-INFINITY, -INFINITY, -INFINITY}};
@@ -11,7 +11,7 @@ static measures measure(const import_mesh *mesh) {
         const float *p[3];
         for (size_t k = 0; k < 3; k++) {
             assert_in_range(mesh->indices[3 * i + k], 0, mesh->vertex_count - 1);
-            p[k] = mesh->vertices + 3 * (size_t)mesh->indices[3 * i + k];
+            p[k] = (const float *)mesh->vertices + 3 * (size_t)mesh->indices[3 * i + k];
         }
         double squared = 0;
         for (int axis = 0; axis < 3; axis++) {
@@ -31,20 +31,52 @@ static measures measure(const import_mesh *mesh) {
     return found;
 }
 
-static void expect_near(const char *what, const char *measured, double found, double expected) {
+void expect_near(const char *what, const char *measured, double found, double expected) {
     if (!(fabs(found - expected) <= 1e-5 * fmax(1, fabs(expected)))) {
         fail_msg("%s: %s is %.9g, expected %.9g", what, measured, found, expected);
     }
 }
 
-void expect_mesh(const char *what, const char *path, measures expected) {
-    import_mesh mesh;
+void expect_bounds(const char *what, const import_model *model, const double low[3],
+                   const double high[3]) {
+    const cld_vec3 min = model->bounds_min, max = model->bounds_max;
+    const double found[2][3] = {{min.x, min.y, min.z}, {max.x, max.y, max.z}};
+    for (int axis = 0; axis < 3; axis++) {
+        expect_near(what, "the model's lower bound", found[0][axis], low[axis]);
+        expect_near(what, "the model's upper bound", found[1][axis], high[axis]);
+    }
+}
+
+/* NULL on failure. */
+static const import_model *read_model(const char *path, const import_options *options, error *err) {
+    static arena memory;
+    static import_model model;
+    arena_reset(&memory, 0);
+    const import_options plain = {0};
+    return import_file(path, options != NULL ? options : &plain, &memory, &model, err) == STATUS_OK
+               ? &model
+               : NULL;
+}
+
+const import_model *expect_model(const char *path, const import_options *options) {
     error err;
-    if (import_file(path, &mesh, &err) != STATUS_OK) {
+    const import_model *model = read_model(path, options, &err);
+    if (model == NULL) {
+        fail_msg("%s: %s", path, err.message);
+    }
+    return model;
+}
+
+void expect_mesh_with(const char *what, const char *path, const import_options *options,
+                      measures expected) {
+    error err;
+    const import_model *model = read_model(path, options, &err);
+    if (model == NULL) {
         fail_msg("%s: %s", what, err.message);
     }
-    const measures found = measure(&mesh);
-    import_mesh_free(&mesh);
+    assert_int_equal(model->shape.kind, CLD_SHAPE_MESH);
+    expect_bounds(what, model, expected.low, expected.high);
+    const measures found = measure(&model->shape.mesh);
     expect_near(what, "the triangle count", (double)found.triangles, (double)expected.triangles);
     expect_near(what, "the area", found.area, expected.area);
     for (int axis = 0; axis < 3; axis++) {
@@ -54,24 +86,20 @@ void expect_mesh(const char *what, const char *path, measures expected) {
     }
 }
 
-void expect_refusal(const char *path, const char *cause) {
-    import_mesh mesh;
+void expect_refusal_with(const char *path, const import_options *options, const char *cause) {
     error err;
-    if (import_file(path, &mesh, &err) == STATUS_OK) {
+    if (read_model(path, options, &err) != NULL) {
         fail_msg("%s was read, but should be refused for '%s'", path, cause);
     }
     if (strstr(err.message, cause) == NULL) {
         fail_msg("%s: '%s' does not say '%s'", path, err.message, cause);
     }
-    assert_null(mesh.vertices);
 }
 
 void expect_no_partial_mesh(const char *name, const void *bytes, size_t size, measures whole) {
     for (size_t kept = 0; kept < size; kept++) {
-        import_mesh mesh;
         error err;
-        if (import_file(scratch_write(name, bytes, kept), &mesh, &err) == STATUS_OK) {
-            import_mesh_free(&mesh);
+        if (read_model(scratch_write(name, bytes, kept), NULL, &err) != NULL) {
             expect_mesh("a file cut short", name, whole);
         } else if (strstr(err.message, "stopped the reader") != NULL) {
             fail_msg("%s cut to %zu bytes: %s", name, kept, err.message);

@@ -49,6 +49,18 @@ static void test_mistakes_are_named_before_connecting(void **state) {
         {"put 1 box:1,2 -w a", "box:HALF_X,HALF_Y,HALF_Z"},
         {"put 1 sphere:-1 -w a", "below 0"},
         {"put 1 hull:1,2,3,4 -w a", "3 numbers a point"},
+        {"put 1 torus:1 -w a", "torus:MAJOR_RADIUS,MINOR_RADIUS"},
+        {"put 1 implicit:x^2-1 -w a", "HALF_Z:POLYNOMIAL"},
+        {"put 1 implicit:1,1,1:x^2+w -w a", "a number, x, y, z or '(' at character 5"},
+        {"put 1 implicit:1,1,1:(x+1 -w a", "needs ')'"},
+        {"put 1 implicit:1,1,1:x^2.5 -w a", "needs +, -, * or /"},
+        {"put 1 implicit:1,1,1:x^10 -w a", "a power from 0 to 8"},
+        {"put 1 implicit:1,1,1:x^5y^4 -w a", "degree above 8"},
+        {"put 1 implicit:1,1,1:1/x -w a", "to divide by"},
+        {"put 1 implicit:1,1,1:1e999x -w a", "too large"},
+        {"put 1 sphere:1 -w a --scale 2", "--scale is only for shapes from files"},
+        {"inspect a.obj --scale 1,2", "one or three numbers above 0"},
+        {"inspect a.obj --up w", "one of: x, y, z, -x"},
         {"put 1 sphere:1 -w a --layer 64", "from 0 to 63"},
         {"put 1 sphere:1 -w a --rotation 0,90,0", "as in y:90"},
         {"put 1 sphere:1 -w a --rotation 0,0,0,0", "not zero"},
@@ -75,6 +87,7 @@ static void test_inspect(void **state) {
                   "{'format':'obj','triangles':2,'vertices':4,'area':24,'bounds_min':[-2,0,-3],"
                   "'bounds_max':[2,0,3],'size':[4,0,6],'open_edges':4,'zero_area_triangles':0}");
     expect_text(program_run(0, "inspect ./-floor.obj")->printed, "bounds min           -2,0,-3\n");
+    expect_output("inspect ./-floor.obj --up -z --scale 1,2,3 --json", "{'size':[4,12,0]}");
     expect_complaint(3, "inspect gone.obj", "cannot read gone.obj: No such file");
 
     scratch_write_text("closed.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\nv 0 0 1\n"

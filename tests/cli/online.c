@@ -41,9 +41,10 @@ static void test_a_loaded_level_stays_and_stops_rays(void **state) {
                   "{'hits':[{'body':'1','distance':5,'point':[-2,0,1],'normal':[0,1,0]}]}");
     expect_output("ray -2,5,1 0,-1,0 --length=4 -w a --json", "{'hits':[]}");
     assert_string_equal(program_run(0, "ray 0,5,0 0,1,0 -w a")->printed, "no hit\n");
-    assert_string_equal(program_run(0, "ray -2,5,1 0,-1,0 -w a")->printed,
-                        "BODY  DISTANCE  POINT   NORMAL  FEATURE  ELEMENT\n"
-                        "1     5         -2,0,1  0,1,0   face     0\n");
+    assert_string_equal(
+        program_run(0, "ray -2,5,1 0,-1,0 -w a")->printed,
+        "BODY  DISTANCE  POINT   NORMAL  FEATURE  ELEMENT  MATERIAL  UV\n"
+        "1     5         -2,0,1  0,1,0   face     0        0         0.166667,0.388889\n");
     program_run(0, "destroy -w a");
     expect_output("status --json", "{'worlds':[]}");
 }

@@ -82,16 +82,19 @@ static settings parse_arguments(int argc, char **argv) {
 }
 
 static bool load_level(const char *path, level *stage) {
-    import_mesh mesh = {0};
+    arena memory = {0};
+    cld_mesh mesh = {0};
     error err;
-    if (path != NULL && import_file(path, &mesh, &err) != STATUS_OK) {
+    if (path != NULL && import_triangles(path, &memory, &mesh, &err) != STATUS_OK) {
         fprintf(stderr, "collide-demo: %s: %s\n", path, err.message);
+        arena_free(&memory);
         return false;
     }
-    const bool made = path == NULL ? level_generate(stage)
-                                   : level_from_mesh(stage, mesh.vertices, mesh.vertex_count,
-                                                     mesh.indices, mesh.triangle_count);
-    import_mesh_free(&mesh);
+    const bool made = path == NULL
+                          ? level_generate(stage)
+                          : level_from_mesh(stage, (const float *)mesh.vertices, mesh.vertex_count,
+                                            mesh.indices, mesh.triangle_count);
+    arena_free(&memory);
     if (!made) {
         fputs("collide-demo: not enough memory for the level\n", stderr);
     }

@@ -43,6 +43,10 @@ static void show(const session *run, cld_contact nearest) {
     json_object_set_new(found, "feature_b", report_feature(nearest.on_b.feature));
     json_object_set_new(found, "element_a", value_count(nearest.on_a.element));
     json_object_set_new(found, "element_b", value_count(nearest.on_b.element));
+    json_object_set_new(found, "material_a", value_count(nearest.on_a.material));
+    json_object_set_new(found, "material_b", value_count(nearest.on_b.material));
+    json_object_set_new(found, "uv_a", report_uv(nearest.on_a));
+    json_object_set_new(found, "uv_b", report_uv(nearest.on_b));
     report_record(run, found);
 }
 
@@ -51,6 +55,7 @@ static outcome distance(session *run) {
     char **operands = run->args.operands;
     TRY(parse_operand(run, operands[0], OPTION_AT_A, OPTION_ROTATION_A, &query.pair.a));
     TRY(parse_operand(run, operands[1], OPTION_AT_B, OPTION_ROTATION_B, &query.pair.b));
+    TRY(model_check_options_used(run));
     TRY(session_has(run, OPTION_WORLD) ? session_join(run) : open_private_world(run));
     const cld_answer *answer = NULL;
     TRY(session_ask(run, &query, &answer));
@@ -66,7 +71,8 @@ const command command_distance = {
     .operands = "A B",
     .min_operands = 2,
     .max_operands = 2,
-    .optional = WITH(WORLD) | WITH(AT_A) | WITH(ROTATION_A) | WITH(AT_B) | WITH(ROTATION_B),
+    .optional =
+        WITH(WORLD) | WITH(AT_A) | WITH(ROTATION_A) | WITH(AT_B) | WITH(ROTATION_B) | FILE_OPTIONS,
     .summary = "measure the gap or depth between two bodies or shapes",
     .details =
         "Shows the gap between A and B, or minus their depth, and their closest points. Each\n"
@@ -74,6 +80,7 @@ const command command_distance = {
         "needs no daemon.\n",
     .examples = "  collide distance sphere:1 box:1,1,1 --at-b 3,0,0\n"
                 "  collide distance part.stl solid:case.obj --at-a 0,0.2,0 --rotation-a z:30\n"
+                "  collide distance teapot.bpt 'implicit:2,2,2:x^4+y^4+z^4-1' --at-b 6,0,0\n"
                 "  collide distance 1 100 --world arena\n",
     .takes_shapes = true,
     .run = distance,

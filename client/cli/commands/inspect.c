@@ -1,9 +1,11 @@
 #include <math.h>
+#include <string.h>
 
 #include "cli/command.h"
+#include "cli/model.h"
 #include "cli/report.h"
-#include "cli/shape.h"
 #include "cli/value.h"
+#include "import/patch.h"
 
 static double triangle_area(const cld_mesh *mesh, size_t triangle) {
     const uint32_t *corners = mesh->indices + 3 * triangle;
@@ -38,10 +40,18 @@ static size_t count_open_edges(const cld_mesh *mesh, uint64_t *edges) {
     return open;
 }
 
-static outcome inspect(session *run) {
-    mesh_file file;
-    TRY(shape_read_file(run, run->args.operands[0], &file));
-    const cld_mesh *mesh = &file.mesh;
+static void note_repair(json_t *facts, size_t count, const char *what) {
+    if (count == 0) {
+        return;
+    }
+    if (json_object_get(facts, "repairs") == NULL) {
+        json_object_set_new(facts, "repairs", json_array());
+    }
+    json_array_append_new(json_object_get(facts, "repairs"), json_sprintf("%s: %zu", what, count));
+}
+
+static outcome measure_mesh(session *run, const import_model *model, json_t *facts) {
+    const cld_mesh *mesh = &model->shape.mesh;
     uint64_t *edges = ARENA_ARRAY(&run->memory, uint64_t, 3 * mesh->triangle_count);
     if (edges == NULL) {
         return fail_with(OUTCOME_BAD_FILE, "not enough memory for the mesh's edges");
@@ -53,18 +63,75 @@ static outcome inspect(session *run) {
         area += own;
         without_area += own == 0;
     }
-    const cld_vec3 low = file.bounds_min, high = file.bounds_max;
-    json_t *facts = json_object();
-    json_object_set_new(facts, "format", value_text(file.format));
-    json_object_set_new(facts, "triangles", value_count(mesh->triangle_count));
-    json_object_set_new(facts, "vertices", value_count(mesh->vertex_count));
     json_object_set_new(facts, "area", value_double(area));
-    json_object_set_new(facts, "bounds_min", value_vec3(low));
-    json_object_set_new(facts, "bounds_max", value_vec3(high));
-    json_object_set_new(facts, "size",
-                        value_vec3((cld_vec3){high.x - low.x, high.y - low.y, high.z - low.z}));
+    json_object_set_new(facts, "vertices", value_count(mesh->vertex_count));
     json_object_set_new(facts, "open_edges", value_count(count_open_edges(mesh, edges)));
     json_object_set_new(facts, "zero_area_triangles", value_count(without_area));
+    note_repair(facts, without_area, "triangles without area left out");
+    note_repair(facts, model->mirrored_count, "mirrored triangles turned to face outward");
+    return OUTCOME_OK;
+}
+
+/* Each half of a cell has one side along X and one along Z, whichever way it is split. */
+static double heightfield_area(const cld_heightfield *field) {
+    const double x = field->spacing_x, z = field->spacing_z;
+    double area = 0;
+    for (size_t row = 0; row + 1 < field->rows; row++) {
+        const float *near = field->heights + row * field->columns, *far = near + field->columns;
+        for (size_t i = 0; i + 1 < field->columns; i++) {
+            const double along_x[2] = {(double)near[i + 1] - near[i], (double)far[i + 1] - far[i]};
+            const double along_z[2] = {(double)far[i] - near[i], (double)far[i + 1] - near[i + 1]};
+            for (int half = 0; half < 2; half++) {
+                const double a = z * along_x[half];
+                const double b = x * along_z[field->flip_diagonals ? half : !half];
+                area += sqrt(a * a + b * b + x * x * z * z) / 2;
+            }
+        }
+    }
+    return area;
+}
+
+static double nurbs_area(const cld_nurbs *nurbs) {
+    double area = 0;
+    for (size_t i = 0; i < nurbs->patch_count; i++) {
+        area += patch_area(&nurbs->patches[i]);
+    }
+    return area;
+}
+
+static void list_nodes(const import_names *nodes, json_t *facts) {
+    if (nodes->count == 0) {
+        return;
+    }
+    json_t *names = json_array();
+    for (const char *name = nodes->text; name < nodes->text + nodes->bytes;
+         name += strlen(name) + 1) {
+        json_array_append_new(names, value_text(name));
+    }
+    json_object_set_new(facts, "nodes", names);
+}
+
+static outcome inspect(session *run) {
+    import_model model;
+    TRY(model_read(run, run->args.operands[0], MODEL_AS_MESH, false, &model));
+    const cld_vec3 low = model.bounds_min, high = model.bounds_max;
+    const cld_shape *shape = &model.shape;
+    json_t *facts = json_object();
+    json_object_set_new(facts, "format", value_text(model.format));
+    model_report_size(&model, facts);
+    json_object_set_new(facts, "size",
+                        value_vec3((cld_vec3){high.x - low.x, high.y - low.y, high.z - low.z}));
+    if (shape->kind != CLD_SHAPE_MESH) {
+        json_object_set_new(facts, "area",
+                            value_double(shape->kind == CLD_SHAPE_NURBS
+                                             ? nurbs_area(&shape->nurbs)
+                                             : heightfield_area(&shape->heightfield)));
+    } else if (measure_mesh(run, &model, facts) != OUTCOME_OK) {
+        json_decref(facts);
+        return OUTCOME_BAD_FILE;
+    }
+    model_report_materials(&model, facts);
+    list_nodes(&model.nodes, facts);
     report_record(run, facts);
     return OUTCOME_OK;
 }
@@ -74,10 +141,10 @@ const command command_inspect = {
     .operands = "FILE",
     .min_operands = 1,
     .max_operands = 1,
-    .summary = "measure a mesh file",
-    .details = "Measures the triangles that `load` would take from an OBJ, glTF, GLB, STL, PLY or\n"
-               "FBX file. It needs no daemon.\n",
+    .optional = FILE_OPTIONS,
+    .summary = "measure a file",
+    .details = "Measures what `load` would take from a file. It needs no daemon.\n" MODEL_FORMATS,
     .examples = "  collide inspect level.glb\n"
-                "  collide inspect level.glb --json | jq .triangles\n",
+                "  collide inspect level.glb --node Bridge --json | jq .triangles\n",
     .run = inspect,
 };

@@ -1,8 +1,8 @@
 #include "cli/body.h"
 #include "cli/command.h"
+#include "cli/model.h"
 #include "cli/parse.h"
 #include "cli/report.h"
-#include "cli/shape.h"
 #include "cli/value.h"
 
 /* The protocol cannot list bodies, but asking about one that is not there says so. Of the ids after
@@ -32,28 +32,27 @@ static outcome find_free_id(session *run, uint64_t *id) {
 
 static outcome load(session *run) {
     cld_body body = {.motion = CLD_MOTION_STATIC};
-    int kind = SHAPE_AS_MESH;
-    mesh_file file;
+    int use = MODEL_AS_MESH;
+    import_model model;
     TRY(parse_id("--id", session_option(run, OPTION_ID), &body.id));
-    TRY(parse_choice("--as", session_option(run, OPTION_AS), SHAPE_FILE_KINDS, &kind));
+    TRY(parse_choice("--as", session_option(run, OPTION_AS), MODEL_USES, &use));
     TRY(body_parse_options(run, &body));
-    TRY(shape_read_file(run, run->args.operands[0], &file));
-    body.shape = shape_of_mesh(file.mesh, (shape_file_kind)kind);
+    TRY(model_read(run, run->args.operands[0], (model_use)use, true, &model));
+    body.shape = model.shape;
 
     TRY(session_own(run, true));
     if (body.id == 0) {
         TRY(find_free_id(run, &body.id));
     }
     const cld_tick_result *result = NULL;
-    TRY(body_put(run, body, &result));
+    TRY(body_put(run, body, &model, &result));
 
     json_t *loaded = json_object();
     json_object_set_new(loaded, "world", value_text(session_option(run, OPTION_WORLD)));
     json_object_set_new(loaded, "body", value_id(body.id));
     json_object_set_new(loaded, "tick", value_count(result->number));
-    json_object_set_new(loaded, "triangles", value_count(file.mesh.triangle_count));
-    json_object_set_new(loaded, "bounds_min", value_vec3(file.bounds_min));
-    json_object_set_new(loaded, "bounds_max", value_vec3(file.bounds_max));
+    model_report_size(&model, loaded);
+    model_report_materials(&model, loaded);
     report_record(run, loaded);
     return OUTCOME_OK;
 }
@@ -65,13 +64,13 @@ const command command_load = {
     .max_operands = 1,
     .required = WITH(WORLD),
     .optional = WITH(ID) | WITH(AS) | WITH(AT) | WITH(ROTATION) | WITH(LAYER) | WITH(GROUP) |
-                WITH(SENSOR) | WITH(TAKEOVER),
-    .summary = "add a mesh file to a world, as a static body",
-    .details =
-        "Adds an OBJ, glTF, GLB, STL, PLY or FBX file to a world as a static body, with an id\n"
-        "that is free. A new world is created if need be, and kept until it is destroyed.\n",
+                WITH(SENSOR) | WITH(TAKEOVER) | FILE_OPTIONS,
+    .summary = "add a file to a world, as a static body",
+    .details = "Adds a file to a world as a static body, with an id that is free. A new world is\n"
+               "created if need be, and kept until it is destroyed.\n" MODEL_FORMATS,
     .examples = "  collide load level.glb --world arena\n"
-                "  collide load statue.stl --world arena --as solid --at 4,0,-2 --rotation x:-90\n"
+                "  collide load statue.stl --world arena --as solid --scale 0.001 --up z\n"
+                "  collide load hills.png --world arena --scale 2,50,2 --at -128,0,-128\n"
                 "  collide load level.glb --world arena --id 1    # again, after an edit\n",
     .run = load,
 };

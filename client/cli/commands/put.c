@@ -10,8 +10,9 @@ static outcome put(session *run) {
     TRY(parse_id("ID", run->args.operands[0], &body.id));
     TRY(body_parse_options(run, &body));
     TRY(shape_parse(run, run->args.operands[1], &body.shape));
+    TRY(model_check_options_used(run));
     TRY(session_own(run, true));
-    TRY(body_put(run, body, &result));
+    TRY(body_put(run, body, NULL, &result));
     report_tick(run, result);
     return OUTCOME_OK;
 }
@@ -23,7 +24,7 @@ const command command_put = {
     .max_operands = 2,
     .required = WITH(WORLD),
     .optional = WITH(AT) | WITH(ROTATION) | WITH(MOTION) | WITH(LAYER) | WITH(GROUP) |
-                WITH(SENSOR) | WITH(TAKEOVER),
+                WITH(SENSOR) | WITH(TAKEOVER) | FILE_OPTIONS,
     .summary = "add or replace a body",
     .details = "Adds a body, or replaces the one with that id, and shows the contact events that\n"
                "follow. A new world is created if need be, and kept until it is destroyed.\n",

@@ -18,6 +18,7 @@ static outcome sweep(session *run) {
         .pick = session_has(run, OPTION_ALL) ? CLD_PICK_ALL : CLD_PICK_CLOSEST,
     };
     TRY(shape_parse(run, run->args.operands[0], &query.sweeps.shape));
+    TRY(model_check_options_used(run));
     const cld_answer *answer = NULL;
     TRY(session_join(run));
     TRY(session_ask(run, &query, &answer));
@@ -31,7 +32,7 @@ const command command_sweep = {
     .min_operands = 3,
     .max_operands = 3,
     .required = WITH(WORLD),
-    .optional = WITH(ROTATION) | WITH(END_ROTATION) | WITH(ALL),
+    .optional = WITH(ROTATION) | WITH(END_ROTATION) | WITH(ALL) | FILE_OPTIONS,
     .summary = "find what a moving shape would hit",
     .details = "Shows what a shape would hit first between two positions, and at what fraction of\n"
                "the way. It changes nothing, so it is safe on a live world.\n",

@@ -1,0 +1,109 @@
+/* Files of each kind through `collide load`, and what rays then find. */
+#include <string.h>
+
+#include "base/macros.h"
+#include "cli/program.h"
+#include "support/daemon.h"
+
+enum { STRIP_POINTS = 1202 };
+
+static test_daemon server;
+
+static int start_server(void **state) {
+    program_server = server.address;
+    return scratch_enter(state) == 0 && test_daemon_start(&server, NULL, 1) ? 0 : -1;
+}
+
+static int stop_server(void **state) {
+    return test_daemon_stop(&server) | scratch_leave(state);
+}
+
+static void test_groups_and_materials_keep_their_names(void **state) {
+    (void)state;
+    scratch_write_text("yard.obj", "v 0 0 0\nv 0 0 2\nv 2 0 0\nv 0 1 0\nv 0 1 2\nv 2 1 0\n"
+                                   "o Yard\ng ground\nusemtl wet grass\nf 1 2 3\n"
+                                   "g roof shed\nusemtl t\xc3\xb4le\r\nf 4 5 6\n");
+    expect_output("inspect yard.obj --json",
+                  "{'materials':{'wet grass':1,'t\xc3\xb4le':2},"
+                  "'nodes':['Yard','ground','roof shed','roof','shed']}");
+    expect_output("inspect yard.obj --node Yard --json", "{'triangles':2}");
+    expect_text(program_run(0, "load yard.obj -w yard --node shed --scale 3")->printed,
+                "wet grass=1, t\xc3\xb4le=2\n");
+    expect_output("load yard.obj -w yard --node ground --json", "{'triangles':1}");
+    expect_output("ray 0.5,9,0.5 0,-1,0 --all -w yard --json",
+                  "{'hits':[{'distance':6,'material':2},{'distance':9,'material':1}]}");
+    expect_complaint(3, "load yard.obj -w yard --node attic", "there is no node 'attic'");
+}
+
+/* One strip of 1,200 triangles, 6 m along X and 1 m along Z, placed in every way. */
+static void write_planks(void) {
+    static float points[STRIP_POINTS][3];
+    for (size_t i = 0; i < STRIP_POINTS; i++) {
+        const size_t rung = i / 2;
+        points[i][0] = (float)rung / 100;
+        points[i][2] = (float)(i % 2);
+    }
+    scratch_write("plank.bin", points, sizeof points);
+    scratch_write_json(
+        "planks.gltf",
+        "{'asset':{'version':'2.0'},'buffers':[{'uri':'plank.bin','byteLength':14424}],"
+        "'bufferViews':[{'buffer':0,'byteLength':14424}],"
+        "'accessors':[{'bufferView':0,'componentType':5126,'type':'VEC3','count':1202}],"
+        "'materials':[{},{'name':'oak'}],"
+        "'meshes':[{'primitives':[{'attributes':{'POSITION':0},'mode':5,'material':1}]}],"
+        "'nodes':[{'mesh':0,'scale':[2,2,2]},"
+        "{'mesh':0,'translation':[0,1,0],'rotation':[0,1,0,0]},"
+        "{'mesh':0,'translation':[0,2,0],'scale':[-1,1,3]},"
+        "{'name':'upper','translation':[0,3,0],'children':[4,5]},"
+        "{'mesh':0,'rotation':[0.5,0.5,0.5,0.5]},"
+        "{'mesh':0,'matrix':[1,0,0,0,0,1,0,0,4,0,-1,0,0,1,0,1]}]}");
+}
+
+static void test_instances_share_a_shape_and_stand_where_copies_would(void **state) {
+    (void)state;
+    write_planks();
+    expect_output("inspect planks.gltf --json",
+                  "{'bounds_min':[-6,0,-1],'bounds_max':[12,9,3],"
+                  "'repairs':['mirrored triangles turned to face outward: 2400']}");
+    expect_output("inspect planks.gltf --node upper --json", "{'triangles':2400}");
+    expect_output("load planks.gltf -w shared --json",
+                  "{'triangles':6000,'instances':4,'bounds_min':[-6,0,-1],'bounds_max':[12,9,3],"
+                  "'materials':{'materials[0]':1,'oak':2}}");
+    program_run(0, "put 1 planks.gltf -w copied");
+    expect_output("status --json", "{'worlds':[{'shapes':0},{'shapes':0}]}");
+    static const char *const rays[][2] = {
+        {"11,20,1.5 0,-1,0", "20"}, {"-5,20,-0.5 0,-1,0", "19"}, {"-5,20,2.5 0,-1,0", "18"},
+        {"9,20,-0.9 0,-1,0", "16"}, {"0.5,8,9 0,0,-1", "9"},
+    };
+    for (size_t i = 0; i < 2 * ARRAY_COUNT(rays); i++) {
+        char line[128], pattern[128];
+        snprintf(line, sizeof line, "ray %s --json -w %s", rays[i / 2][0],
+                 i % 2 ? "shared" : "copied");
+        snprintf(pattern, sizeof pattern, "{'hits':[{'distance':%s,'material':2}]}",
+                 rays[i / 2][1]);
+        expect_output(line, pattern);
+    }
+}
+
+static void test_a_height_map(void **state) {
+    (void)state;
+    scratch_write("peak.r8", "\xff\0\0\0", 4);
+    expect_output("inspect peak.r8 --scale 3,4,3 --json", "{'columns':2,'rows':2,'area':15}");
+    expect_output("inspect peak.r8 --scale 3,4,3 --flip-diagonals --json", "{'area':14.1047}");
+    program_run(0, "load peak.r8 -w hill --scale 3,4,3");
+    program_run(0, "load peak.r8 -w hill --scale 3,4,3 --flip-diagonals");
+    expect_output("ray 1.5,9,1.5 0,-1,0 --all -w hill --json",
+                  "{'hits':[{'body':'1','distance':7},{'body':'2','distance':9}]}");
+    expect_complaint(2, "load peak.r8 -w hill --as solid", "a height map");
+}
+
+#define LEVEL_TEST(name) cmocka_unit_test_setup_teardown(name, start_server, stop_server)
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        LEVEL_TEST(test_groups_and_materials_keep_their_names),
+        LEVEL_TEST(test_instances_share_a_shape_and_stand_where_copies_would),
+        LEVEL_TEST(test_a_height_map),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
