@@ -13,6 +13,7 @@ endif()
 include(cmake/compiler.cmake)
 include(cmake/layers.cmake)
 
+find_package(OpenSSL 3 REQUIRED)
 find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
 

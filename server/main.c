@@ -19,10 +19,11 @@ static const char help[] =
     "\n"
     "  --config FILE     Read this file. Default: $COLLIDED_CONFIG, or none.\n"
     "  --check-config    Print the configuration that would be in force, and exit.\n"
-    "  --listen ADDRESS  HOST:PORT, [IPV6]:PORT or unix:PATH; may be repeated.\n"
+    "  --listen ADDRESS  HOST:PORT, [IPV6]:PORT, tls:HOST:PORT or unix:PATH; repeatable.\n"
     "                    Port 0 takes a free one. Default: " CONFIG_DEFAULT_ADDRESS "\n"
     "  --workers N       Threads for ticks, queries and shape builds.\n"
     "                    Default: one for each processor that it may use.\n"
+    "  --allow-no-tokens Listen beyond loopback although anyone would be let in.\n"
     "  -h, --help        Show this and exit.\n"
     "  --version         Show the version and exit.\n"
     "\n"
@@ -72,7 +73,8 @@ int main(int argc, char **argv) {
     fill_closed_streams();
     config_warn_of_strays(&sources);
     server_options options;
-    if (config_load(&sources, &options, &err) != STATUS_OK) {
+    if (config_load(&sources, &options, &err) != STATUS_OK ||
+        server_check(&options, &err) != STATUS_OK) {
         log_line("%s", err.message);
         return EXIT_USAGE;
     }

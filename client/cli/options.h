@@ -33,6 +33,10 @@ typedef enum {
     OPTION_FOLLOW,
     OPTION_TAKEOVER,
     OPTION_SERVER,
+    OPTION_TOKEN,
+    OPTION_TLS_CA,
+    OPTION_TLS_NAME,
+    OPTION_TLS_SKIP_VERIFY,
     OPTION_TIMEOUT,
     OPTION_JSON,
     OPTION_HELP,
@@ -43,7 +47,9 @@ typedef enum {
 typedef uint64_t option_set;
 
 #define WITH(name) ((option_set)1 << OPTION_##name)
-#define COMMON_OPTIONS (WITH(SERVER) | WITH(TIMEOUT) | WITH(JSON) | WITH(HELP) | WITH(VERSION))
+#define COMMON_OPTIONS                                                                             \
+    (WITH(SERVER) | WITH(TOKEN) | WITH(TLS_CA) | WITH(TLS_NAME) | WITH(TLS_SKIP_VERIFY) |          \
+     WITH(TIMEOUT) | WITH(JSON) | WITH(HELP) | WITH(VERSION))
 
 typedef struct {
     const char *name;  /* With its dashes. */

@@ -7,12 +7,18 @@
 
 #include "cli/parse.h"
 
-outcome session_begin(session *run, const arguments *args) {
-    *run = (session){.args = *args, .address = args->values[OPTION_SERVER]};
-    const char *from_environment = getenv("COLLIDE_SERVER");
-    if (run->address == NULL && from_environment != NULL && from_environment[0] != '\0') {
-        run->address = from_environment;
+static const char *option_or_variable(const arguments *args, option which, const char *variable) {
+    const char *value = getenv(variable);
+    if (args->values[which] != NULL) {
+        return args->values[which];
     }
+    return value != NULL && value[0] != '\0' ? value : NULL;
+}
+
+outcome session_begin(session *run, const arguments *args) {
+    *run = (session){.args = *args,
+                     .address = option_or_variable(args, OPTION_SERVER, "COLLIDE_SERVER"),
+                     .token = option_or_variable(args, OPTION_TOKEN, "COLLIDE_TOKEN")};
     if (session_has(run, OPTION_WORLD) && session_option(run, OPTION_WORLD)[0] == '\0') {
         return fail_with(OUTCOME_USAGE, "--world is empty, but must be a name");
     }
@@ -47,6 +53,13 @@ outcome session_check(const session *run, cld_error problem) {
                          "COLLIDE_SERVER",
                          problem.message, run->address != NULL ? " --listen " : "",
                          run->address != NULL ? run->address : "");
+    case CLD_UNTRUSTED:
+        return fail_with(OUTCOME_NO_SERVER,
+                         "%s. --tls-ca names whom to trust, and --tls-name the name to expect",
+                         problem.message);
+    case CLD_UNAUTHENTICATED:
+        return fail_with(OUTCOME_REFUSED, "%s; give one in COLLIDE_TOKEN or with --token",
+                         problem.message);
     case CLD_TIMEOUT:
         return fail_with(OUTCOME_NO_SERVER,
                          "%s gave no answer in %g s, though the request may still take effect; "
@@ -70,8 +83,18 @@ outcome session_call(const session *run, cld_code code) {
                           : session_check(run, (cld_error){code, cld_last_error(run->client)});
 }
 
+cld_options session_client_options(const session *run) {
+    return (cld_options){
+        .timeout_ms = run->timeout_ms,
+        .tls_ca_file = option_or_variable(&run->args, OPTION_TLS_CA, "COLLIDE_TLS_CA"),
+        .tls_server_name = session_option(run, OPTION_TLS_NAME),
+        .tls_skip_verify = session_has(run, OPTION_TLS_SKIP_VERIFY),
+    };
+}
+
 outcome session_connect(session *run) {
-    run->client = cld_create(&(cld_options){.timeout_ms = run->timeout_ms});
+    const cld_options options = session_client_options(run);
+    run->client = cld_create(&options);
     if (run->client == NULL) {
         return fail_with(OUTCOME_REFUSED, "not enough memory for a connection");
     }
@@ -90,15 +113,15 @@ static outcome no_such_world(const session *run) {
 
 outcome session_join(session *run) {
     TRY(session_connect(run));
-    const cld_open_options open = {.world = session_option(run, OPTION_WORLD),
-                                   .mode = CLD_OPEN_JOIN};
+    const cld_open_options open = {
+        .world = session_option(run, OPTION_WORLD), .mode = CLD_OPEN_JOIN, .token = run->token};
     const cld_code code = cld_open(run->client, &open, NULL);
     return code == CLD_NOT_FOUND ? no_such_world(run) : session_call(run, code);
 }
 
 outcome session_find_world(session *run, const cld_world_status **found) {
     const cld_status *server = NULL;
-    TRY(session_call(run, cld_get_status(run->client, NULL, &server)));
+    TRY(session_call(run, cld_get_status(run->client, run->token, &server)));
     *found = NULL;
     for (size_t i = 0; i < server->world_count; i++) {
         if (strcmp(server->worlds[i].name, session_option(run, OPTION_WORLD)) == 0) {
@@ -113,11 +136,12 @@ outcome session_own(session *run, bool create) {
     /* Resume first, because creating would wipe a world that awaits its owner. */
     cld_open_options open = {.world = session_option(run, OPTION_WORLD),
                              .mode = CLD_OPEN_RESUME,
+                             .token = run->token,
                              .only_if_unowned = !session_has(run, OPTION_TAKEOVER)};
     const cld_opened *opened = NULL;
     cld_code code = cld_open(run->client, &open, &opened);
     if (code == CLD_NOT_FOUND && create) {
-        open = (cld_open_options){.world = open.world, .settings.keep = true};
+        open = (cld_open_options){.world = open.world, .token = run->token, .settings.keep = true};
         code = cld_open(run->client, &open, &opened);
     }
     switch (code) {

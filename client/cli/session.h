@@ -10,6 +10,7 @@ typedef struct {
     arguments args; /* Without the command's name. */
     arena memory;
     const char *address; /* NULL unless the user named one. */
+    const char *token;   /* Likewise. */
     int timeout_ms;
     cld_client *client;
     bool owns_world, created_world, read_a_file;
@@ -29,6 +30,7 @@ static inline bool session_has(const session *run, option which) {
 }
 
 const char *session_address(const session *run);
+cld_options session_client_options(const session *run);
 outcome session_connect(session *run);
 
 /* These connect and open the world of --world: as a guest, or as its owner. A live owner is

@@ -1,8 +1,8 @@
 # Frames to and from any address. The CLI uses it too, for requests that it builds by itself.
 add_library(collide_link STATIC
-  fifo.c dial.c failure.c link.c resolve.c stream_embedded.c stream_socket.c)
+  fifo.c dial.c failure.c link.c resolve.c stream_embedded.c stream_socket.c stream_tls.c)
 target_include_directories(collide_link PUBLIC include ..)
-target_link_libraries(collide_link PRIVATE collide_service)
+target_link_libraries(collide_link PRIVATE collide_service OpenSSL::SSL)
 
 add_library(collide_client OBJECT
   calls.c client.c pending.c values.c

@@ -33,11 +33,22 @@ struct cld_client {
     failure notice; /* If the latest frame was one: it would explain a close. */
 };
 
+/* Points `*text` at a copy, or at NULL if memory ran out. */
+static bool own_text(const char **text) {
+    return *text == NULL || (*text = strdup(*text)) != NULL;
+}
+
 cld_client *cld_create(const cld_options *options) {
     cld_client *client = calloc(1, sizeof *client);
-    if (client != NULL) {
-        client->options = options_with_defaults(options);
-        failure_format(&client->loss, CLD_DISCONNECTED, "not connected; call cld_connect first");
+    if (client == NULL) {
+        return NULL;
+    }
+    client->options = options_with_defaults(options);
+    failure_format(&client->loss, CLD_DISCONNECTED, "not connected; call cld_connect first");
+    const bool has_file = own_text(&client->options.tls_ca_file);
+    if (!own_text(&client->options.tls_server_name) || !has_file) {
+        cld_destroy(client);
+        return NULL;
     }
     return client;
 }
@@ -59,6 +70,8 @@ void cld_destroy(cld_client *client) {
     for (size_t i = 0; i < RESULT_ARENAS; i++) {
         arena_free(&client->results[i]);
     }
+    free((char *)client->options.tls_ca_file);
+    free((char *)client->options.tls_server_name);
     free(client);
 }
 

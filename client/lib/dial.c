@@ -10,8 +10,6 @@
 #include <sys/un.h>
 #include <unistd.h>
 
-#include "lib/resolve.h"
-
 #define UNIX_PREFIX "unix:"
 
 static bool is_port(const char *text) {
@@ -23,7 +21,7 @@ static bool is_port(const char *text) {
     return port >= 1 && port <= 65535;
 }
 
-static bool split_host_port(const char *address, host_port *name) {
+bool dial_split_address(const char *address, host_port *name) {
     const char *colon = strrchr(address, ':');
     if (colon == NULL || !is_port(colon + 1)) {
         return false;
@@ -140,11 +138,12 @@ static deadline share_of(deadline end, const struct addrinfo *candidates) {
 
 static cld_code dial_tcp(const char *address, deadline end, int *socket_out, failure *why) {
     host_port name;
-    if (!split_host_port(address, &name)) {
-        return failure_set(why, CLD_INVALID_ARGUMENT,
-                           "the address \"%s\" is not HOST:PORT, [IPV6]:PORT, unix:PATH or "
-                           "embedded:, with a port from 1 to 65535",
-                           address);
+    if (!dial_split_address(address, &name)) {
+        return failure_set(
+            why, CLD_INVALID_ARGUMENT,
+            "the address \"%s\" is not HOST:PORT, [IPV6]:PORT, tls:HOST:PORT, unix:PATH or "
+            "embedded:, with a port from 1 to 65535",
+            address);
     }
     struct addrinfo *found = NULL;
     const int unresolved = resolve_host(&name, end, &found);

@@ -21,6 +21,18 @@ struct server_link {
     char address[];
 };
 
+static cld_code open_stream(const char *address, const cld_options *options, stream **out,
+                            failure *why) {
+    static const char tls[] = "tls:";
+    if (strcmp(address, "embedded:") == 0) {
+        return stream_open_embedded(options->workers, out, why);
+    }
+    if (strncmp(address, tls, strlen(tls)) == 0 && strchr(address + strlen(tls), ':') != NULL) {
+        return stream_open_tls(address + strlen(tls), options, out, why);
+    }
+    return stream_open_socket(address, options->timeout_ms, out, why);
+}
+
 cld_code link_connect(const char *address, const cld_options *options, server_link **out,
                       failure *why) {
     const cld_options chosen = options_with_defaults(options);
@@ -34,9 +46,7 @@ cld_code link_connect(const char *address, const cld_options *options, server_li
     }
     memcpy(self->address, address, address_bytes);
     self->max_buffer_bytes = chosen.max_buffer_bytes;
-    const cld_code code = strcmp(address, "embedded:") == 0
-                              ? stream_open_embedded(chosen.workers, &self->peer, why)
-                              : stream_open_socket(address, chosen.timeout_ms, &self->peer, why);
+    const cld_code code = open_stream(address, &chosen, &self->peer, why);
     if (code != CLD_OK) {
         free(self);
         return code;
@@ -125,10 +135,11 @@ static cld_code check_next_length(const server_link *self, failure *why) {
     }
     const size_t length = frame_read_length(self->input.bytes + self->input.start);
     if (length > self->max_buffer_bytes) {
-        return failure_set(why, CLD_BAD_RESPONSE,
-                           "%s began a frame of %zu bytes, but max_buffer_bytes is %zu; is it a "
-                           "Collide server?",
-                           self->address, length, self->max_buffer_bytes);
+        return failure_set(
+            why, CLD_BAD_RESPONSE,
+            "%s began a frame of %zu bytes, but max_buffer_bytes is %zu; is it a "
+            "Collide server, and if it speaks TLS, does its address begin with tls:?",
+            self->address, length, self->max_buffer_bytes);
     }
     return CLD_OK;
 }

@@ -15,5 +15,12 @@ static inline cld_options options_with_defaults(const cld_options *given) {
     if (options.max_buffer_bytes == 0) {
         options.max_buffer_bytes = OPTIONS_BUFFER_BYTES;
     }
+    if (options.tls_ca_file != NULL && options.tls_ca_file[0] == '\0') {
+        options.tls_ca_file = NULL;
+    }
+    /* To OpenSSL, an empty name means that any will do. */
+    if (options.tls_server_name != NULL && options.tls_server_name[0] == '\0') {
+        options.tls_server_name = NULL;
+    }
     return options;
 }

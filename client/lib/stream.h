@@ -18,3 +18,7 @@ struct stream {
 
 cld_code stream_open_socket(const char *address, int timeout_ms, stream **out, failure *why);
 cld_code stream_open_embedded(unsigned workers, stream **out, failure *why);
+
+/* `address` is without its "tls:". */
+cld_code stream_open_tls(const char *address, const cld_options *options, stream **out,
+                         failure *why);

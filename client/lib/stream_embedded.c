@@ -58,7 +58,10 @@ static cld_code embedded_start(embedded *self, unsigned workers, failure *why) {
         failure_add_errno(why, cause);
         return CLD_UNREACHABLE;
     }
-    const service_options options = {.workers = workers, .wake = embedded_wake, .context = self};
+    service_limits limits = service_default_limits();
+    limits.open_timeout_ms = 0;
+    const service_options options = {
+        .workers = workers, .limits = &limits, .wake = embedded_wake, .context = self};
     error err;
     if (service_create(&options, &self->host, &err) != STATUS_OK) {
         self->host = NULL;

@@ -137,6 +137,8 @@ const char *cld_code_name(cld_code code) {
         return "bad_response";
     case CLD_NO_MEMORY:
         return "no_memory";
+    case CLD_UNTRUSTED:
+        return "untrusted";
     }
     return "unknown";
 }

@@ -1,15 +1,19 @@
 #include "config/config.h"
 
+#include <ctype.h>
 #include <string.h>
 
 #include "base/macros.h"
 #include "base/pool.h"
 #include "config/file.h"
 #include "config/keys.h"
+#include "config/tokens.h"
 #include "net/cpus.h"
 #include "net/log.h"
 
 #define VARIABLE_PREFIX "COLLIDED_"
+
+enum { MAX_QUOTED_KEY_BYTES = 24 };
 
 /* One flag or variable. */
 typedef struct {
@@ -56,6 +60,14 @@ static status next_flag(const config_sources *sources, size_t *at, setting *flag
     if (!dashed || flag->meaning == MEANS_NOTHING) {
         return error_set(err, STATUS_INVALID_ARGUMENT, "unknown argument %.*s",
                          flag->spelling_length, word);
+    }
+    if (flag->meaning == MEANS_KEY && flag->key.kind == KEY_SECRET) {
+        return error_set(err, STATUS_INVALID_ARGUMENT,
+                         "every user of this machine can read a flag, so give the token in "
+                         "COLLIDED_TOKEN or in the file");
+    }
+    if (flag->meaning == MEANS_KEY && flag->key.kind == KEY_SWITCH && flag->value == NULL) {
+        flag->value = "true";
     }
     if (flag->value == NULL && *at == sources->word_count) {
         return error_set(err, STATUS_INVALID_ARGUMENT, "%s needs a value", word);
@@ -130,16 +142,22 @@ static status apply_overrides(const config_sources *sources, server_options *opt
     return outcome;
 }
 
-static status apply_entry(void *context, const file_entry *entry, error *err) {
-    key_setter *setter = context;
-    if (entry->key == NULL) {
-        return error_set(err, STATUS_INVALID_ARGUMENT, "unknown heading [%s]", entry->section);
+/* A secret pasted on a line of its own reads as a key if it ends in "=". */
+static const char *safe_to_quote(const char *key) {
+    size_t length = 0;
+    while (isalpha((unsigned char)key[length]) ||
+           (key[length] != '\0' && strchr("_-. ", key[length]))) {
+        length++;
     }
+    return key[length] == '\0' && length <= MAX_QUOTED_KEY_BYTES ? key : "...";
+}
+
+static status apply_key(key_setter *setter, const file_entry *entry, error *err) {
     config_key key;
     if (!key_find(entry->key, strlen(entry->key), &key)) {
         return error_set(err, STATUS_INVALID_ARGUMENT,
-                         "unknown key \"%.40s\"; collided --check-config lists the keys",
-                         entry->key);
+                         "unknown key \"%s\"; collided --check-config lists the keys",
+                         safe_to_quote(entry->key));
     }
     if (setter->seen[key.index] && key.kind != KEY_ADDRESSES) {
         return error_set(err, STATUS_INVALID_ARGUMENT, "%s is set twice", key.field.name);
@@ -149,6 +167,31 @@ static status apply_entry(void *context, const file_entry *entry, error *err) {
         return STATUS_INVALID_ARGUMENT;
     }
     return STATUS_OK;
+}
+
+typedef struct {
+    key_setter setter;
+    token_draft token;
+} file_state;
+
+static status apply_entry(void *context, const file_entry *entry, error *err) {
+    file_state *state = context;
+    if (entry->key == NULL) {
+        const status outcome = tokens_finish(&state->token, state->setter.options, err);
+        return outcome == STATUS_OK ? tokens_begin(&state->token, entry, err) : outcome;
+    }
+    return state->token.line != 0 ? tokens_set(&state->token, entry, state->setter.file, err)
+                                  : apply_key(&state->setter, entry, err);
+}
+
+static status apply_file(const char *path, server_options *options, error *err) {
+    file_state state = {.setter = {.options = options, .file = path}};
+    status outcome = file_visit(path, apply_entry, &state, err);
+    if (outcome == STATUS_OK &&
+        (outcome = tokens_finish(&state.token, options, err)) != STATUS_OK) {
+        error_prefix(err, "%.100s: ", path);
+    }
+    return outcome;
 }
 
 status config_load(const config_sources *sources, server_options *options, error *err) {
@@ -163,7 +206,7 @@ status config_load(const config_sources *sources, server_options *options, error
     /* They go on twice: first to learn of the file, and then to win over it. */
     outcome = outcome == STATUS_OK ? apply_overrides(sources, options, &path, err) : outcome;
     if (outcome == STATUS_OK && path != NULL) {
-        outcome = file_visit(path, apply_entry, &(key_setter){.options = options}, err);
+        outcome = apply_file(path, options, err);
         outcome = outcome == STATUS_OK ? apply_overrides(sources, options, &path, err) : outcome;
     }
     return outcome;
@@ -171,4 +214,5 @@ status config_load(const config_sources *sources, server_options *options, error
 
 void config_print(const server_options *options, FILE *out) {
     key_print_all(options, out);
+    tokens_print(options, out);
 }

@@ -67,6 +67,18 @@ status file_read_text(const char *path, char **text, error *err) {
     return STATUS_OK;
 }
 
+status file_resolve(const char *beside, const char *name, char path[PATH_MAX], error *err) {
+    const char *slash =
+        beside == NULL || name[0] == '/' || name[0] == '\0' ? NULL : strrchr(beside, '/');
+    const int folder_length = slash == NULL ? 0 : (int)(slash + 1 - beside);
+    if (snprintf(path, PATH_MAX, "%.*s%s", folder_length, slash == NULL ? "" : beside, name) >=
+        PATH_MAX) {
+        return error_set(err, STATUS_INVALID_ARGUMENT, "a bad path: it is over %d bytes",
+                         PATH_MAX - 1);
+    }
+    return STATUS_OK;
+}
+
 static char *next_line(char *line, int capacity, void *context) {
     reader *self = context;
     if (self->after_heading) {

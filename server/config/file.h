@@ -1,6 +1,6 @@
 /* The syntax of the configuration file: INI, however an editor saved it. */
 #pragma once
-#include <stddef.h>
+#include <limits.h>
 
 #include "base/error.h"
 
@@ -18,3 +18,6 @@ status file_visit(const char *path, file_visitor *visit, void *context, error *e
 
 /* A small text file without its byte order mark, ended by a NUL. The caller frees it. */
 status file_read_text(const char *path, char **text, error *err);
+
+/* Takes a relative `name` from the folder of `beside`, unless that is NULL. Empty stays empty. */
+status file_resolve(const char *beside, const char *name, char path[PATH_MAX], error *err);

@@ -6,14 +6,20 @@
 
 #include "base/macros.h"
 #include "base/pool.h"
+#include "config/file.h"
 #include "config/quantity.h"
+#include "config/tokens.h"
 
-#define FIELD(member, ...) .field = {#member, offsetof(server_options, member), __VA_ARGS__}
+#define FIELD(member) .field.name = #member, .field.offset = offsetof(server_options, member)
 
 static const config_key daemon_keys[] = {
-    {KEY_ADDRESSES, FIELD(listen, .unit = LIMIT_ITEMS)},
-    {KEY_NUMBER, FIELD(workers, .least = 1, .most = POOL_MAX_WORKERS)},
-    {KEY_NUMBER, FIELD(drain_ms, .unit = LIMIT_MILLISECONDS, .most = 3600000)},
+    {KEY_ADDRESSES, FIELD(listen)},
+    {KEY_NUMBER, FIELD(workers), .field.least = 1, .field.most = POOL_MAX_WORKERS},
+    {KEY_NUMBER, FIELD(drain_ms), .field.unit = LIMIT_MILLISECONDS, .field.most = 3600000},
+    {KEY_PATH, FIELD(tls_certificate)},
+    {KEY_PATH, FIELD(tls_key)},
+    {KEY_SWITCH, FIELD(allow_no_tokens)},
+    {KEY_SECRET, .field.name = "token"},
 };
 
 enum { KEY_COUNT = ARRAY_COUNT(daemon_keys) + LIMIT_COUNT };
@@ -97,6 +103,25 @@ static status add_addresses(endpoint_list *list, const char *text, error *err) {
     }
 }
 
+static status set_switch(const char *text, bool *value, error *err) {
+    static const char *const words[] = {"false", "true", "no", "yes", "off", "on", "0", "1"};
+    for (size_t i = 0; i < ARRAY_COUNT(words); i++) {
+        if (strcasecmp(text, words[i]) == 0) {
+            *value = i % 2;
+            return STATUS_OK;
+        }
+    }
+    return error_set(err, STATUS_INVALID_ARGUMENT, " is \"%.40s\", but must be true or false",
+                     text);
+}
+
+static status with_colon(status outcome, error *err) {
+    if (outcome != STATUS_OK) {
+        error_prefix(err, ": ");
+    }
+    return outcome;
+}
+
 status key_set(key_setter *setter, const config_key *key, const char *value, error *err) {
     void *field = (char *)setter->options + key->field.offset;
     const bool first = !setter->seen[key->index];
@@ -107,6 +132,12 @@ status key_set(key_setter *setter, const config_key *key, const char *value, err
             ((endpoint_list *)field)->count = 0;
         }
         return add_addresses(field, value, err);
+    case KEY_SWITCH:
+        return set_switch(value, field, err);
+    case KEY_PATH:
+        return with_colon(file_resolve(setter->file, value, field, err), err);
+    case KEY_SECRET:
+        return with_colon(tokens_set_default(setter->options, value, err), err);
     default:
         return set_number(&key->field, value, field, err);
     }
@@ -121,6 +152,14 @@ static void print_key(const config_key *key, const void *field, FILE *out) {
             endpoint_format(&((const endpoint_list *)field)->items[i], text);
             fprintf(out, "%s = %s\n", name, text);
         }
+        break;
+    case KEY_SWITCH:
+        fprintf(out, "%s = %s\n", name, *(const bool *)field ? "true" : "false");
+        break;
+    case KEY_PATH:
+        fprintf(out, "%s = %s\n", name, (const char *)field);
+        break;
+    case KEY_SECRET:
         break;
     default:
         if (*(const uint64_t *)field != 0 || !key->field.optional) {

@@ -7,7 +7,7 @@
 
 enum { KEY_MAX_COUNT = 64 };
 
-typedef enum { KEY_NUMBER, KEY_ADDRESSES } key_kind;
+typedef enum { KEY_NUMBER, KEY_ADDRESSES, KEY_SWITCH, KEY_PATH, KEY_SECRET } key_kind;
 
 typedef struct {
     key_kind kind;
@@ -18,6 +18,7 @@ typedef struct {
 /* Applies one source of values over the earlier ones. */
 typedef struct {
     server_options *options;
+    const char *file;         /* The source, if it is a file: paths are relative to its folder. */
     bool seen[KEY_MAX_COUNT]; /* The first address of a source replaces the earlier sources'. */
 } key_setter;
 

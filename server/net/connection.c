@@ -19,21 +19,28 @@ typedef struct {
     uv_timer_t deadline;
     uv_write_t write;
     uv_shutdown_t shutdown;
+    uv_work_t handshake;
     connection_set *set;
     chain link;
     service_client *client; /* NULL once it has been hung up. */
+    tls_channel *tls;       /* NULL for a plain socket. */
     size_t writing_bytes;   /* Of the write in progress, if any. */
-    int open_handles;
+    int references;         /* By its handles, and by a handshake. */
+    bool shaking_hands;     /* Another thread has `tls`. */
     bool reading, peer_ended, we_ended;
 } connection;
 
 static void update(connection *self);
 
-static void on_closed(uv_handle_t *handle) {
-    connection *self = handle->data;
-    if (--self->open_handles == 0) {
+static void release(connection *self) {
+    if (--self->references == 0) {
+        tls_destroy(self->tls);
         free(self);
     }
+}
+
+static void on_closed(uv_handle_t *handle) {
+    release(handle->data);
 }
 
 static void hang_up(connection *self) {
@@ -43,6 +50,9 @@ static void hang_up(connection *self) {
     uv_close(&self->socket.handle, on_closed);
     uv_close((uv_handle_t *)&self->deadline, on_closed);
     chain_remove(&self->link);
+    if (self->shaking_hands) {
+        uv_cancel((uv_req_t *)&self->handshake);
+    }
     if (self->client != NULL) {
         service_detach(self->client);
         self->client = NULL;
@@ -53,30 +63,60 @@ static void on_deadline(uv_timer_t *timer) {
     hang_up(CONTAINER_OF(timer, connection, deadline));
 }
 
+/* A client that is turned away at once still gets its handshake, so that it can be told why. */
+static bool discards_input(const connection *self) {
+    return service_is_closing(self->client) && (self->tls == NULL || tls_is_established(self->tls));
+}
+
 static void on_alloc(uv_handle_t *handle, size_t suggested, uv_buf_t *space) {
     (void)suggested;
     connection *self = CONTAINER_OF(handle, connection, socket);
-    if (service_is_closing(self->client)) {
+    if (discards_input(self)) {
         *space = uv_buf_init(self->set->discarded, sizeof self->set->discarded);
     } else {
-        const service_span span = service_input_space(self->client);
+        const service_span span =
+            self->tls != NULL ? tls_input_space(self->tls) : service_input_space(self->client);
         *space = (uv_buf_t){.base = (char *)span.bytes, .len = span.count};
     }
 }
 
 static void on_read(uv_stream_t *stream, ssize_t count, const uv_buf_t *space) {
     connection *self = CONTAINER_OF(stream, connection, socket);
-    if (space->base != self->set->discarded) {
-        service_input_commit(self->client, count > 0 ? (size_t)count : 0);
+    const size_t received = count > 0 && space->base != self->set->discarded ? (size_t)count : 0;
+    if (self->tls != NULL) {
+        tls_input_commit(self->tls, received);
+    } else {
+        service_input_commit(self->client, received);
     }
     if (count == UV_EOF) {
         self->peer_ended = true;
-        service_end_input(self->client);
+        if (self->tls != NULL) {
+            tls_end_input(self->tls);
+        } else {
+            service_end_input(self->client);
+        }
     } else if (count < 0 && count != UV_ENOBUFS) {
         hang_up(self);
         return;
     }
     update(self);
+}
+
+static size_t peek_output(connection *self, service_span spans[MAX_SPANS]) {
+    if (self->tls == NULL) {
+        return service_output_peek(self->client, spans, MAX_SPANS);
+    }
+    tls_encrypt(self->tls, self->client);
+    spans[0] = tls_output_peek(self->tls);
+    return spans[0].count > 0;
+}
+
+static void consume_output(connection *self, size_t count) {
+    if (self->tls != NULL) {
+        tls_output_consume(self->tls, count);
+    } else {
+        service_output_consume(self->client, count);
+    }
 }
 
 static void on_written(uv_write_t *request, int failure) {
@@ -86,7 +126,7 @@ static void on_written(uv_write_t *request, int failure) {
         return;
     }
     uv_timer_stop(&self->deadline);
-    service_output_consume(self->client, self->writing_bytes);
+    consume_output(self, self->writing_bytes);
     self->writing_bytes = 0;
     update(self);
 }
@@ -104,7 +144,7 @@ static int flush(connection *self) {
     while (self->writing_bytes == 0) {
         service_span spans[MAX_SPANS];
         uv_buf_t pieces[MAX_SPANS];
-        const size_t count = service_output_peek(self->client, spans, MAX_SPANS);
+        const size_t count = peek_output(self, spans);
         if (count == 0) {
             break;
         }
@@ -115,7 +155,7 @@ static int flush(connection *self) {
         if (written < 0) {
             return written == UV_EAGAIN ? queue_write(self, pieces, count) : written;
         }
-        service_output_consume(self->client, (size_t)written);
+        consume_output(self, (size_t)written);
     }
     return 0;
 }
@@ -150,21 +190,63 @@ static void wind_down(connection *self) {
     }
 }
 
-static void update(connection *self) {
-    if (flush(self) != 0) {
-        hang_up(self);
-        return;
+static void shake_hands(uv_work_t *request) {
+    tls_shake_hands(CONTAINER_OF(request, connection, handshake)->tls);
+}
+
+static void on_hands_shaken(uv_work_t *request, int failure) {
+    (void)failure;
+    connection *self = CONTAINER_OF(request, connection, handshake);
+    self->shaking_hands = false;
+    if (self->client != NULL) {
+        update(self);
     }
-    const bool closing = service_is_closing(self->client);
-    if (set_reading(self, !self->peer_ended && (closing || service_wants_input(self->client))) !=
-        0) {
-        hang_up(self);
-    } else if (closing) {
+    release(self);
+}
+
+/* Returns a libuv error, or 0. */
+static int go_on_with_handshake(connection *self) {
+    if (service_is_closing(self->client) && !uv_is_active((uv_handle_t *)&self->deadline)) {
+        uv_timer_start(&self->deadline, on_deadline, LINGER_MS, 0);
+    }
+    if (self->writing_bytes > 0 || !tls_can_shake_hands(self->tls)) {
+        return set_reading(self, !self->peer_ended && tls_wants_input(self->tls));
+    }
+    self->shaking_hands = true;
+    self->references++;
+    uv_queue_work(self->set->loop, &self->handshake, shake_hands, on_hands_shaken);
+    return set_reading(self, false);
+}
+
+/* Returns a libuv error, or 0. */
+static int move_bytes(connection *self) {
+    if (self->tls != NULL) {
+        tls_decrypt(self->tls, self->client);
+    }
+    const int failure = flush(self);
+    if (failure != 0 || (self->tls != NULL && tls_failure(self->tls) != NULL)) {
+        return failure != 0 ? failure : UV_EPROTO;
+    }
+    if (self->tls != NULL && !tls_is_established(self->tls)) {
+        return go_on_with_handshake(self);
+    }
+    if (service_is_closing(self->client)) {
+        const int trouble = set_reading(self, !self->peer_ended);
         wind_down(self);
+        return trouble;
+    }
+    const bool has_room =
+        self->tls != NULL ? tls_wants_input(self->tls) : service_wants_input(self->client);
+    return set_reading(self, !self->peer_ended && has_room);
+}
+
+static void update(connection *self) {
+    if (!self->shaking_hands && move_bytes(self) != 0) {
+        hang_up(self);
     }
 }
 
-bool connection_accept(connection_set *connections, uv_stream_t *source) {
+bool connection_accept(connection_set *connections, uv_stream_t *source, bool tls) {
     connection *self = calloc(1, sizeof *self);
     if (self == NULL) {
         return false;
@@ -173,10 +255,11 @@ bool connection_accept(connection_set *connections, uv_stream_t *source) {
     socket_init(&self->socket, connections->loop, source->type);
     uv_timer_init(connections->loop, &self->deadline);
     self->socket.handle.data = self->deadline.data = self;
-    self->open_handles = 2;
+    self->references = 2;
     chain_init(&self->link);
     chain_append(&connections->open, &self->link);
-    if (uv_accept(source, &self->socket.stream) == 0) {
+    self->tls = tls ? tls_create(connections->identity) : NULL;
+    if (uv_accept(source, &self->socket.stream) == 0 && tls == (self->tls != NULL)) {
         self->client = service_attach(connections->host, self);
     }
     if (self->client == NULL) {

@@ -2,18 +2,20 @@
  * side takes them. */
 #pragma once
 #include "net/socket.h"
+#include "net/tls.h"
 #include "service/chain.h"
 #include "service/service.h"
 
 typedef struct {
     uv_loop_t *loop;
     service *host;
+    tls_identity *identity; /* For new connections to a TLS listener. */
     chain open;
     char discarded[64 << 10]; /* Where the input of closing connections goes. */
 } connection_set;
 
 /* Takes the peer that `source` offers. False if there was no memory even to turn it away. */
-bool connection_accept(connection_set *connections, uv_stream_t *source);
+bool connection_accept(connection_set *connections, uv_stream_t *source, bool tls);
 
 /* Acts on whatever has changed in the service. Call it before the loop sleeps. */
 void connection_update_all(connection_set *connections);

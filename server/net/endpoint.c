@@ -8,6 +8,7 @@
 #include <string.h>
 
 static const char unix_prefix[] = "unix:";
+static const char tls_prefix[] = "tls:";
 
 static status parse_path(const char *path, endpoint *where, error *err) {
     const size_t length = strlen(path);
@@ -45,6 +46,8 @@ status endpoint_parse(const char *text, endpoint *where, error *err) {
         return parse_path(text + strlen(unix_prefix), where, err);
     }
     const char *colon = strrchr(text, ':');
+    where->tls = strncmp(text, tls_prefix, strlen(tls_prefix)) == 0 && colon != strchr(text, ':');
+    text += where->tls ? strlen(tls_prefix) : 0;
     size_t length = colon == NULL ? 0 : (size_t)(colon - text);
     const bool bracketed = length >= 2 && text[0] == '[' && text[length - 1] == ']';
     if (bracketed) {
@@ -54,7 +57,7 @@ status endpoint_parse(const char *text, endpoint *where, error *err) {
     char host[NI_MAXHOST];
     if (length == 0 || length >= sizeof host || (!bracketed && memchr(text, ':', length) != NULL)) {
         return error_set(err, STATUS_INVALID_ARGUMENT,
-                         "an address must be HOST:PORT, [IPV6]:PORT or unix:PATH");
+                         "an address must be HOST:PORT, [IPV6]:PORT, tls:HOST:PORT or unix:PATH");
     }
     snprintf(host, sizeof host, "%.*s", (int)length, text);
     return look_up(host, colon + 1, where, err);
@@ -62,14 +65,15 @@ status endpoint_parse(const char *text, endpoint *where, error *err) {
 
 void endpoint_format(const endpoint *where, char text[ENDPOINT_TEXT_BYTES]) {
     char host[INET6_ADDRSTRLEN];
+    const char *scheme = where->tls ? tls_prefix : "";
     if (where->any.sa_family == AF_UNIX) {
         snprintf(text, ENDPOINT_TEXT_BYTES, "%s%s", unix_prefix, where->local.sun_path);
     } else if (where->any.sa_family == AF_INET) {
         inet_ntop(AF_INET, &where->ip4.sin_addr, host, sizeof host);
-        snprintf(text, ENDPOINT_TEXT_BYTES, "%s:%u", host, ntohs(where->ip4.sin_port));
+        snprintf(text, ENDPOINT_TEXT_BYTES, "%s%s:%u", scheme, host, ntohs(where->ip4.sin_port));
     } else {
         inet_ntop(AF_INET6, &where->ip6.sin6_addr, host, sizeof host);
-        snprintf(text, ENDPOINT_TEXT_BYTES, "[%s]:%u", host, ntohs(where->ip6.sin6_port));
+        snprintf(text, ENDPOINT_TEXT_BYTES, "%s[%s]:%u", scheme, host, ntohs(where->ip6.sin6_port));
     }
 }
 

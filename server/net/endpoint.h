@@ -1,4 +1,5 @@
-/* Where to listen: "HOST:PORT", "[IPV6]:PORT" or "unix:PATH". */
+/* Where to listen: "HOST:PORT", "[IPV6]:PORT" or "unix:PATH", the first two perhaps after "tls:".
+ */
 #pragma once
 #include <netinet/in.h>
 #include <stdbool.h>
@@ -8,11 +9,14 @@
 
 enum { ENDPOINT_TEXT_BYTES = 128, ENDPOINT_LIST_CAPACITY = 16 };
 
-typedef union {
-    struct sockaddr any;
-    struct sockaddr_in ip4;
-    struct sockaddr_in6 ip6;
-    struct sockaddr_un local;
+typedef struct {
+    union {
+        struct sockaddr any;
+        struct sockaddr_in ip4;
+        struct sockaddr_in6 ip6;
+        struct sockaddr_un local;
+    };
+    bool tls;
 } endpoint;
 
 typedef struct {

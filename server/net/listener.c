@@ -13,7 +13,7 @@ static void on_peer(uv_stream_t *stream, int failure) {
         log_line("cannot accept a connection: %s", uv_strerror(failure));
         return;
     }
-    self->stalled = !connection_accept(self->connections, stream);
+    self->stalled = !connection_accept(self->connections, stream, self->where.tls);
 }
 
 /* A daemon that was killed leaves its socket file behind, and nothing answers there. */
@@ -64,7 +64,7 @@ status listener_open(listener *self, const endpoint *where, connection_set *conn
         failure = uv_listen(&self->socket.stream, SOMAXCONN, on_peer);
     }
     if (failure == 0 && !is_unix) {
-        int size = sizeof self->where;
+        int size = sizeof self->where.ip6;
         failure = uv_tcp_getsockname(&self->socket.tcp, &self->where.any, &size);
     }
     if (failure != 0) {

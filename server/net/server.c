@@ -24,6 +24,58 @@ typedef struct {
     bool draining;
 } server;
 
+static status check_listener(const server_options *options, const endpoint *where, error *err) {
+    char text[ENDPOINT_TEXT_BYTES];
+    endpoint_format(where, text);
+    if (!endpoint_is_local(where) && options->token_count == 0 && !options->allow_no_tokens) {
+        return error_set(err, STATUS_FAILED_PRECONDITION,
+                         "%.60s is beyond loopback and there are no tokens, so anyone could change "
+                         "every world: add a token, or give --allow-no-tokens",
+                         text);
+    }
+    if (where->tls && options->tls_certificate[0] == '\0') {
+        return error_set(err, STATUS_FAILED_PRECONDITION, "%s needs tls_certificate", text);
+    }
+    return STATUS_OK;
+}
+
+/* Checks the options, and loads the certificate if they name one. */
+static status prepare(const server_options *options, tls_identity **identity, error *err) {
+    *identity = NULL;
+    for (size_t i = 0; i < options->listen.count; i++) {
+        if (check_listener(options, &options->listen.items[i], err) != STATUS_OK) {
+            return STATUS_FAILED_PRECONDITION;
+        }
+    }
+    const char *chain_path = options->tls_certificate;
+    const char *key_path = options->tls_key[0] != '\0' ? options->tls_key : chain_path;
+    return chain_path[0] == '\0' ? STATUS_OK
+                                 : tls_identity_load(chain_path, key_path, identity, err);
+}
+
+status server_check(const server_options *options, error *err) {
+    tls_identity *identity = NULL;
+    const status outcome = prepare(options, &identity, err);
+    tls_identity_release(identity);
+    return outcome;
+}
+
+/* Puts in force all that a reload may change, or nothing. */
+static status adopt(server *self, const server_options *options, error *err) {
+    tls_identity *identity = NULL;
+    status outcome = prepare(options, &identity, err);
+    if (outcome == STATUS_OK) {
+        outcome = service_set_tokens(self->host, options->tokens, options->token_count, err);
+    }
+    if (outcome == STATUS_OK) {
+        SWAP(self->connections.identity, identity);
+        service_set_limits(self->host, &options->limits);
+        self->options = *options;
+    }
+    tls_identity_release(identity);
+    return outcome;
+}
+
 static void wake(void *context) {
     server *self = context;
     uv_async_send(&self->wake);
@@ -88,16 +140,20 @@ static bool keep_fixed_options(server_options *fresh, const server_options *runn
 static void reload_options(server *self) {
     server_options fresh;
     error err;
-    if (self->reload(self->reload_context, &fresh, &err) != STATUS_OK) {
-        log_line("kept the old configuration: %s", err.message);
-        return;
-    }
-    if (keep_fixed_options(&fresh, &self->options)) {
+    status outcome = self->reload(self->reload_context, &fresh, &err);
+    if (outcome == STATUS_OK && keep_fixed_options(&fresh, &self->options)) {
         log_line("warning: listeners and workers change only with a restart");
     }
-    self->options = fresh;
-    service_set_limits(self->host, &fresh.limits);
-    log_line("reloaded the configuration");
+    /* A file that was caught half written must not open the door. */
+    if (outcome == STATUS_OK && fresh.token_count == 0 && self->options.token_count > 0) {
+        outcome = error_set(&err, STATUS_FAILED_PRECONDITION,
+                            "the new one has no tokens; only a restart lets everyone in");
+    }
+    if (outcome == STATUS_OK && adopt(self, &fresh, &err) == STATUS_OK) {
+        log_line("reloaded the configuration");
+    } else {
+        log_line("kept the old configuration: %s", err.message);
+    }
 }
 
 static void on_signal(uv_signal_t *handle, int number) {
@@ -124,17 +180,18 @@ static int start_handles(server *self) {
     return failure != 0 ? failure : uv_prepare_start(&self->before_sleep, on_before_sleep);
 }
 
-static void announce(const endpoint *where) {
+static void announce(const server *self, const endpoint *where) {
     char text[ENDPOINT_TEXT_BYTES];
     endpoint_format(where, text);
     log_line("listening on %s", text);
-    if (!endpoint_is_local(where)) {
+    if (!endpoint_is_local(where) && self->options.token_count == 0) {
         log_line("warning: anyone who can reach %s can read, change and destroy every world", text);
+    } else if (!endpoint_is_local(where) && !where->tls) {
+        log_line("warning: tokens reach %s unencrypted; a tls: listener would hide them", text);
     }
 }
 
-static status start(server *self, error *err) {
-    const server_options *options = &self->options;
+static status start(server *self, const server_options *options, error *err) {
     self->connections.loop = &self->loop;
     chain_init(&self->connections.open);
     const int failure = start_handles(self);
@@ -148,6 +205,9 @@ static status start(server *self, error *err) {
                                    .context = self};
     status outcome = service_create(&setup, &self->host, err);
     self->connections.host = self->host;
+    if (outcome == STATUS_OK) {
+        outcome = adopt(self, options, err);
+    }
     while (outcome == STATUS_OK && self->listener_count < options->listen.count) {
         const size_t i = self->listener_count++;
         outcome =
@@ -155,7 +215,7 @@ static status start(server *self, error *err) {
     }
     /* Only now, because whoever waits for these lines takes the first to mean that we are ready. */
     for (size_t i = 0; outcome == STATUS_OK && i < self->listener_count; i++) {
-        announce(&self->listeners[i].where);
+        announce(self, &self->listeners[i].where);
     }
     return outcome;
 }
@@ -175,6 +235,7 @@ static void stop(server *self) {
     uv_walk(&self->loop, close_handle, NULL);
     uv_run(&self->loop, UV_RUN_DEFAULT);
     uv_loop_close(&self->loop);
+    tls_identity_release(self->connections.identity);
 }
 
 status server_run(const server_options *options, server_reloader *reload, void *context,
@@ -186,10 +247,9 @@ status server_run(const server_options *options, server_reloader *reload, void *
         return error_set(err, STATUS_INTERNAL, "cannot make an event loop: %s",
                          uv_strerror(failure));
     }
-    self->options = *options;
     self->reload = reload;
     self->reload_context = context;
-    const status outcome = start(self, err);
+    const status outcome = start(self, options, err);
     if (outcome == STATUS_OK) {
         uv_run(&self->loop, UV_RUN_DEFAULT);
     }

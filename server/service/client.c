@@ -38,6 +38,7 @@ void client_dismiss(service_client *client, const error *reason) {
         return;
     }
     client->closing = true;
+    chain_remove(&client->stranger_link);
     if (reason != NULL) {
         queue_notice(client, reason);
     }
@@ -168,6 +169,11 @@ static void handle_frame(service_client *client) {
     buffer_release(&frame);
 }
 
+static uint64_t max_frame_bytes(const service_client *client) {
+    const uint64_t limit = client->host->limits.frame_bytes;
+    return client->has_opened ? limit : size_min(limit, CLIENT_SMALL_FRAME_BYTES);
+}
+
 /* Closes a client that has no request left to handle and will get no other. */
 static void close_if_over(service_client *client) {
     const service *host = client->host;
@@ -180,10 +186,10 @@ static void close_if_over(service_client *client) {
         error_format(&reason, STATUS_DRAINING,
                      "the server is stopping: rebuild the world on another");
         client_dismiss(client, &reason);
-    } else if (inbox_next_length(&client->input, &length) && length > host->limits.frame_bytes) {
+    } else if (inbox_next_length(&client->input, &length) && length > max_frame_bytes(client)) {
         error_format(&reason, STATUS_LIMIT_EXCEEDED,
-                     "a frame has %" PRIu32 " bytes, but frame_bytes allows %" PRIu64, length,
-                     host->limits.frame_bytes);
+                     "a frame has %" PRIu32 " bytes, but frame_bytes allows %" PRIu64 "%s", length,
+                     max_frame_bytes(client), client->has_opened ? "" : " until a world is open");
         client_dismiss(client, &reason);
     } else if (client->input_ended && !inbox_has_frame(&client->input)) {
         client_dismiss(client, NULL);
@@ -193,8 +199,7 @@ static void close_if_over(service_client *client) {
 bool client_may_go_on(const service_client *client) {
     uint32_t length = 0;
     inbox_next_length(&client->input, &length);
-    return !client->closing && !client->host->draining &&
-           length <= client->host->limits.frame_bytes;
+    return !client->closing && !client->host->draining && length <= max_frame_bytes(client);
 }
 
 void client_advance(service_client *client) {

@@ -12,6 +12,13 @@ struct service_client {
     outbox output;
     bool input_ended, closing;
 
+    /* Until an Open or GetStatus succeeds it has little time, and until an Open only small frames.
+     */
+    chain stranger_link;
+    uint64_t attached_ms;
+    credential shown;
+    bool has_opened;
+
     room *room; /* NULL until it opens a world. */
     chain member_link;
     feed_kind feed;
@@ -20,6 +27,9 @@ struct service_client {
     chain tasks;         /* That one, and its shapes that are being built. */
     holds inline_shapes; /* Of its last Ask. */
 };
+
+/* Of a request that is unpacked on the transport's thread, which must never be kept long. */
+enum { CLIENT_SMALL_FRAME_BYTES = 16 << 10 };
 
 /* False once no further request of its will be handled. */
 bool client_may_go_on(const service_client *client);

@@ -7,6 +7,7 @@
  * through `finished`. */
 #pragma once
 #include "base/pool.h"
+#include "service/access.h"
 #include "service/buffer.h"
 #include "service/chain.h"
 #include "service/service.h"
@@ -38,6 +39,8 @@ struct service {
 
     /* The transport's thread only. */
     chain clients, changed_clients;
+    chain strangers; /* Clients that have yet to be admitted, oldest first. */
+    access_list access;
     chain rooms, abandoned_rooms; /* The latter in order of expiry. */
     chain spare_tasks;
     size_t client_count, room_count, task_count;
@@ -52,6 +55,11 @@ uint64_t host_now_ms(const service *host);
 static inline int64_t host_ms_until(const service *host, uint64_t due_ms) {
     const uint64_t now = host_now_ms(host);
     return due_ms <= now ? 0 : (int64_t)(due_ms - now);
+}
+
+/* Of two timeouts, where -1 is never. */
+static inline int64_t timeout_sooner(int64_t a, int64_t b) {
+    return a < 0 || (b >= 0 && b < a) ? b : a;
 }
 
 static inline void workspace_init(workspace *place, service *host) {

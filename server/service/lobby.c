@@ -8,11 +8,7 @@
 #include "service/reply.h"
 #include "service/room.h"
 
-enum {
-    /* These requests are unpacked on the transport's thread, which must never be kept long. */
-    MAX_REQUEST_BYTES = 16 << 10,
-    SCRATCH_KEEP_BYTES = 64 << 10,
-};
+enum { SCRATCH_KEEP_BYTES = 64 << 10 };
 
 static room *find_room(service *host, const char *name) {
     CHAIN_EACH(link, &host->rooms) {
@@ -78,19 +74,51 @@ void lobby_leave(service_client *client) {
     }
 }
 
+static int64_t ms_until_grace_ends(const service *host) {
+    const room *oldest = CHAIN_FIRST(&host->abandoned_rooms, room, abandoned_link);
+    return oldest == NULL ? -1 : host_ms_until(host, oldest->abandoned_ms + host->limits.grace_ms);
+}
+
+static int64_t ms_until_stranger_is_late(const service *host) {
+    const service_client *oldest = CHAIN_FIRST(&host->strangers, service_client, stranger_link);
+    const uint64_t allowed_ms = host->limits.open_timeout_ms;
+    return oldest == NULL || allowed_ms == 0
+               ? -1
+               : host_ms_until(host, oldest->attached_ms + allowed_ms);
+}
+
 void lobby_expire(service *host) {
-    while (lobby_timeout_ms(host) == 0) {
+    while (ms_until_grace_ends(host) == 0) {
         end_room_because(CONTAINER_OF(host->abandoned_rooms.next, room, abandoned_link),
                          "ended: its owner did not come back");
+    }
+    while (ms_until_stranger_is_late(host) == 0) {
+        error reason;
+        error_format(&reason, STATUS_LIMIT_EXCEEDED,
+                     "no world was opened within open_timeout_ms, which is %" PRIu64,
+                     host->limits.open_timeout_ms);
+        client_dismiss(CONTAINER_OF(host->strangers.next, service_client, stranger_link), &reason);
     }
 }
 
 int64_t lobby_timeout_ms(const service *host) {
-    const room *oldest = CHAIN_FIRST(&host->abandoned_rooms, room, abandoned_link);
-    if (oldest == NULL) {
-        return -1;
+    return timeout_sooner(ms_until_grace_ends(host), ms_until_stranger_is_late(host));
+}
+
+void lobby_review_access(service *host) {
+    CHAIN_EACH(link, &host->clients) {
+        service_client *client = CONTAINER_OF(link, service_client, host_link);
+        const room *place = client->room;
+        const access_level level =
+            place != NULL && place->owner == client ? ACCESS_OWN : ACCESS_LOOK;
+        error reason;
+        if (chain_is_empty(&client->stranger_link) &&
+            access_check(&host->access, &client->shown, place == NULL ? "" : place->name, level,
+                         &reason) != STATUS_OK) {
+            error_prefix(&reason, "the server's tokens changed: ");
+            client_dismiss(client, &reason);
+        }
     }
-    return host_ms_until(host, oldest->abandoned_ms + host->limits.grace_ms);
 }
 
 static status create_room(service *host, const Collide__V1__Open *in, room **created, error *err) {
@@ -165,10 +193,10 @@ static status check_open(const service_client *client, const Collide__V1__Open *
         return error_set(err, STATUS_INVALID_ARGUMENT,
                          "open.mode is not set, but must be CREATE, RESUME or JOIN");
     }
-    if (strlen(in->world) > ROOM_MAX_NAME_BYTES) {
+    if (strlen(in->world) > SERVICE_MAX_NAME_BYTES) {
         return error_set(err, STATUS_INVALID_ARGUMENT,
                          "open.world has %zu bytes, but may have at most %d", strlen(in->world),
-                         ROOM_MAX_NAME_BYTES);
+                         SERVICE_MAX_NAME_BYTES);
     }
     return STATUS_OK;
 }
@@ -176,7 +204,13 @@ static status check_open(const service_client *client, const Collide__V1__Open *
 static status open_world(service_client *client, const Collide__V1__Open *in,
                          const envelope *request, buffer *frame, error *err) {
     room *place = NULL;
+    const bool as_owner = in->mode != COLLIDE__V1__OPEN_MODE__OPEN_MODE_JOIN;
+    const credential shown = access_present(in->token);
     status outcome = check_open(client, in, err);
+    if (outcome == STATUS_OK) {
+        outcome = access_check(&client->host->access, &shown, in->world,
+                               as_owner ? ACCESS_OWN : ACCESS_LOOK, err);
+    }
     if (outcome == STATUS_OK) {
         outcome = in->mode == COLLIDE__V1__OPEN_MODE__OPEN_MODE_CREATE
                       ? create_room(client->host, in, &place, err)
@@ -185,7 +219,9 @@ static status open_world(service_client *client, const Collide__V1__Open *in,
     if (outcome != STATUS_OK) {
         return outcome;
     }
-    const bool as_owner = in->mode != COLLIDE__V1__OPEN_MODE__OPEN_MODE_JOIN;
+    client->shown = shown;
+    client->has_opened = true;
+    chain_remove(&client->stranger_link);
     if (as_owner && place->owner != NULL) {
         error reason;
         error_format(&reason, STATUS_SUPERSEDED, "another connection resumed world \"%s\"",
@@ -231,8 +267,18 @@ static void describe_room(room *place, Collide__V1__WorldStatus *out) {
     out->owned = place->owner != NULL;
 }
 
-static status report_status(service_client *client, uint64_t id, error *err) {
+static status report_status(service_client *client, uint64_t id, const char *secret, error *err) {
     service *host = client->host;
+    const credential shown = secret[0] == '\0' ? client->shown : access_present(secret);
+    const service_token *token = NULL;
+    const status known = access_identify(&host->access, &shown, "get_status.token", &token, err);
+    if (known != STATUS_OK) {
+        return known;
+    }
+    if (client->room == NULL) {
+        client->shown = shown;
+        chain_remove(&client->stranger_link);
+    }
     encoder writer = {.memory = &host->scratch};
     Collide__V1__Status out = COLLIDE__V1__STATUS__INIT;
     out.server_version = COLLIDE_VERSION;
@@ -241,7 +287,10 @@ static status report_status(service_client *client, uint64_t id, error *err) {
         return error_no_memory(err, "the status");
     }
     CHAIN_EACH(link, &host->rooms) {
-        describe_room(CONTAINER_OF(link, room, host_link), out.worlds[out.n_worlds++]);
+        room *place = CONTAINER_OF(link, room, host_link);
+        if (access_covers(token, place->name)) {
+            describe_room(place, out.worlds[out.n_worlds++]);
+        }
     }
     buffer *reply = NULL;
     reply_pack(&host->buffers, &reply, id, &out.base);
@@ -250,10 +299,10 @@ static status report_status(service_client *client, uint64_t id, error *err) {
 }
 
 status lobby_serve(service_client *client, const envelope *request, buffer *frame, error *err) {
-    if (request->whole.count > MAX_REQUEST_BYTES) {
+    if (request->whole.count > CLIENT_SMALL_FRAME_BYTES) {
         return error_set(err, STATUS_LIMIT_EXCEEDED,
                          "request has %zu bytes, but open, close and get_status may have %d",
-                         request->whole.count, MAX_REQUEST_BYTES);
+                         request->whole.count, CLIENT_SMALL_FRAME_BYTES);
     }
     arena *scratch = &client->host->scratch;
     Collide__V1__Request *message = NULL;
@@ -264,7 +313,7 @@ status lobby_serve(service_client *client, const envelope *request, buffer *fram
         } else if (request->kind == COLLIDE__V1__REQUEST__KIND_CLOSE) {
             outcome = close_world(client, request->id, message->close->destroy, err);
         } else {
-            outcome = report_status(client, request->id, err);
+            outcome = report_status(client, request->id, message->get_status->token, err);
         }
     }
     arena_reset(scratch, SCRATCH_KEEP_BYTES);

@@ -11,7 +11,11 @@ void lobby_leave(service_client *client);
 /* Frees the name and dismisses the members. The room lasts until its tasks are done. */
 void lobby_end_room(room *place, const error *reason);
 
-/* Ends the abandoned worlds whose grace period is over. */
+/* Closes each client whose token no longer lets it be where it is. */
+void lobby_review_access(service *host);
+
+/* Ends the abandoned worlds whose grace period is over, and closes the clients that took too long
+ * to open one. */
 void lobby_expire(service *host);
 
 /* How long until that is next due; -1 for never. */

@@ -4,8 +4,6 @@
 #include "service/task.h"
 #include "world/world.h"
 
-enum { ROOM_MAX_NAME_BYTES = 128 };
-
 /* Enough to recognise the last tick if it is sent again, and to answer it as before. */
 typedef struct {
     uint64_t hash[2];
@@ -22,7 +20,7 @@ typedef struct {
 struct room {
     /* Constant, or safe from any thread. */
     service *host;
-    char name[ROOM_MAX_NAME_BYTES + 1]; /* Empty for a private world. */
+    char name[SERVICE_MAX_NAME_BYTES + 1]; /* Empty for a private world. */
     uint64_t epoch;
     bool keep;
     service_limits limits; /* As they were when it was created. */

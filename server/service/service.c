@@ -39,6 +39,7 @@ static void init_host(service *host, const service_options *options) {
     chain_init(&host->finished);
     chain_init(&host->clients);
     chain_init(&host->changed_clients);
+    chain_init(&host->strangers);
     chain_init(&host->rooms);
     chain_init(&host->abandoned_rooms);
     chain_init(&host->spare_tasks);
@@ -138,6 +139,21 @@ void service_set_limits(service *host, const service_limits *limits) {
     advance_all(host);
 }
 
+status service_set_tokens(service *host, const service_token *tokens, size_t count, error *err) {
+    /* Outside the budget, so that a token can be revoked on a daemon that is full. */
+    service_token *copy = BUDGET_ARRAY(NULL, service_token, count);
+    if (copy == NULL) {
+        return error_no_memory(err, "the tokens");
+    }
+    for (size_t i = 0; i < count; i++) {
+        copy[i] = tokens[i];
+    }
+    budget_free(host->access.tokens);
+    host->access = (access_list){copy, count};
+    lobby_review_access(host);
+    return STATUS_OK;
+}
+
 void service_drain(service *host) {
     host->draining = true;
     advance_all(host);
@@ -171,6 +187,7 @@ void service_destroy(service *host) {
         shape_store_destroy(host->store);
     }
     task_free_spares(host);
+    budget_free(host->access.tokens);
     arena_free(&host->scratch);
     buffer_pool_free(&host->buffers);
     pthread_cond_destroy(&host->task_finished);

@@ -27,13 +27,28 @@ typedef struct {
     uint64_t memory_bytes;       /* In all. 0 is no limit. */
     uint64_t world_memory_bytes; /* Without shapes, which worlds share. 0 is no limit. */
     uint64_t worlds;
-    uint64_t grace_ms;                             /* How long an abandoned world can be resumed. */
+    uint64_t open_timeout_ms; /* For a new client to show that it is welcome. 0 is no limit. */
+    uint64_t grace_ms;        /* How long an abandoned world can be resumed. */
     uint64_t shapes, bodies, pairs, history_ticks; /* In a world. */
     uint64_t parts, triangles;                     /* In a shape. */
     uint64_t hits_per_row;
 } service_limits;
 
 service_limits service_default_limits(void);
+
+enum { SERVICE_MAX_NAME_BYTES = 128, SERVICE_DIGEST_BYTES = 32 };
+
+typedef enum { SERVICE_GUEST, SERVICE_OWNER } service_role;
+
+typedef struct {
+    char name[41];
+    uint8_t digest[SERVICE_DIGEST_BYTES]; /* Of its secret. */
+    service_role role;
+    char prefix[SERVICE_MAX_NAME_BYTES + 1]; /* Of the names of the worlds that it is for. */
+} service_token;
+
+/* False if memory ran out. */
+bool service_digest(const char *secret, uint8_t digest[SERVICE_DIGEST_BYTES]);
 
 typedef struct {
     unsigned workers;             /* 1 to 256. */
@@ -53,7 +68,11 @@ void service_destroy(service *host);
 /* Worlds that exist keep the limits on what a world holds, which their clients were told. */
 void service_set_limits(service *host, const service_limits *limits);
 
-/* Collects finished work, starts what was waiting for it, and ends worlds whose grace is over. */
+/* Copies them, or changes nothing. With none, as at first, anyone may do anything. A client that
+ * could no longer open its world is closed. */
+status service_set_tokens(service *host, const service_token *tokens, size_t count, error *err);
+
+/* Collects finished work, starts what was waiting for it, and ends what has run out of time. */
 void service_poll(service *host);
 
 /* How soon `service_poll` is due even without a `wake`; -1 for never. */

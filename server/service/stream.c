@@ -15,6 +15,9 @@ service_client *service_attach(service *host, void *context) {
     chain_init(&client->host_link);
     chain_init(&client->changed_link);
     chain_init(&client->member_link);
+    chain_init(&client->stranger_link);
+    chain_append(&host->strangers, &client->stranger_link);
+    client->attached_ms = host_now_ms(host);
     chain_init(&client->tasks);
     chain_append(&host->clients, &client->host_link);
     host->client_count++;

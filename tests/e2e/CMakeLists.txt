@@ -4,3 +4,4 @@ target_link_libraries(test_site PUBLIC test_daemon test_folder test_peer collide
 foreach(topic process reload traffic)
   collide_test(e2e_${topic} SOURCES test_${topic}.c USES test_site)
 endforeach()
+collide_test(e2e_security SOURCES test_security.c USES test_site test_certificate collide_static)

@@ -7,3 +7,6 @@ add_dependencies(test_daemon collided)
 add_library(test_folder STATIC folder.c)
 target_include_directories(test_folder PUBLIC ${PROJECT_SOURCE_DIR}/tests)
 target_link_libraries(test_folder PUBLIC PkgConfig::CMOCKA)
+
+add_library(test_certificate STATIC certificate.c)
+target_link_libraries(test_certificate PUBLIC test_folder PRIVATE OpenSSL::Crypto)

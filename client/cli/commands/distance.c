@@ -26,7 +26,7 @@ static outcome parse_operand(session *run, const char *text, option at, option r
 static outcome open_private_world(session *run) {
     run->address = run->address != NULL ? run->address : "embedded:";
     TRY(session_connect(run));
-    return session_call(run, cld_open(run->client, NULL, NULL));
+    return session_call(run, cld_open(run->client, &(cld_open_options){.token = run->token}, NULL));
 }
 
 static void show(const session *run, cld_contact nearest) {

@@ -51,7 +51,33 @@ static outcome show_frame(sender *self, link_frame frame, bool *answered) {
     return fflush(stdout) == 0 ? OUTCOME_OK : OUTCOME_REFUSED;
 }
 
-static outcome exchange(sender *self, const ProtobufCMessage *request) {
+/* Not before there is something to send: a server gives a silent newcomer only a few seconds. */
+static outcome connect_once(sender *self) {
+    failure why;
+    const cld_options options = session_client_options(self->run);
+    if (self->link != NULL ||
+        link_connect(session_address(self->run), &options, &self->link, &why) == CLD_OK) {
+        return OUTCOME_OK;
+    }
+    return why.code == CLD_INVALID_ARGUMENT ? fail_with(OUTCOME_USAGE, "%s", why.message)
+                                            : link_failed(self, &why);
+}
+
+static void fill_in_token(Collide__V1__Request *request, const char *token) {
+    char **field = NULL;
+    if (request->kind_case == COLLIDE__V1__REQUEST__KIND_OPEN) {
+        field = &request->open->token;
+    } else if (request->kind_case == COLLIDE__V1__REQUEST__KIND_GET_STATUS) {
+        field = &request->get_status->token;
+    }
+    if (field != NULL && token != NULL && (*field)[0] == '\0') {
+        *field = (char *)token;
+    }
+}
+
+static outcome exchange(sender *self, ProtobufCMessage *request) {
+    TRY(connect_once(self));
+    fill_in_token((Collide__V1__Request *)request, self->run->token);
     failure why;
     uint8_t *room = NULL;
     if (link_reserve(self->link, protobuf_c_message_get_packed_size(request), &room, &why) !=
@@ -146,16 +172,19 @@ static outcome show_pushes(sender *self, int timeout_ms) {
 
 static outcome converse(sender *self) {
     for (bool ended = false; !ended;) {
-        struct pollfd watched[] = {{self->input, POLLIN, 0},
-                                   {link_descriptor(self->link), POLLIN, 0}};
+        struct pollfd watched[] = {{self->input, POLLIN, 0}, {-1, POLLIN, 0}};
         if (poll(watched, 1, 0) <= 0) {
-            TRY(show_pushes(self, 0));
+            if (self->link != NULL) {
+                watched[1].fd = link_descriptor(self->link);
+                TRY(show_pushes(self, 0));
+            }
             poll(watched, 2, -1);
         }
         if (watched[0].revents != 0) {
             TRY(read_input(self, &ended));
         }
     }
+    TRY(connect_once(self));
     if (session_has(self->run, OPTION_FOLLOW)) {
         TRY(show_pushes(self, CLD_FOREVER));
     }
@@ -169,17 +198,8 @@ static outcome send_requests(session *run) {
     if (strcmp(path, "-") != 0 && (self.input = open(path, O_RDONLY | O_CLOEXEC)) < 0) {
         return fail_with(OUTCOME_BAD_FILE, "cannot read %s: %s", path, strerror(errno));
     }
-    failure why;
-    const cld_options options = {.timeout_ms = run->timeout_ms};
-    const cld_code code = link_connect(session_address(run), &options, &self.link, &why);
-    outcome result = OUTCOME_OK;
-    if (code == CLD_OK) {
-        result = converse(&self);
-        link_close(self.link);
-    } else {
-        result = code == CLD_INVALID_ARGUMENT ? fail_with(OUTCOME_USAGE, "%s", why.message)
-                                              : link_failed(&self, &why);
-    }
+    const outcome result = converse(&self);
+    link_close(self.link);
     LIST_FREE(&self.pending);
     close(self.input);
     return result;
@@ -193,7 +213,8 @@ const command command_send = {
     .summary = "send raw requests, as JSON Lines",
     .details = "Sends each line of FILE or standard input as a Request of collide.proto, in the\n"
                "standard JSON mapping, over one connection. Prints a line for each Response.\n"
-               "Requests go as written: OPEN_MODE_RESUME disconnects a world's owner.\n",
+               "Requests go as written, but for a missing token, which is filled in. So\n"
+               "OPEN_MODE_RESUME disconnects a world's owner.\n",
     .examples = "  echo '{\"getStatus\": {}}' | collide send\n"
                 "  collide send <<'END'\n"
                 "  {\"open\": {\"mode\": \"OPEN_MODE_CREATE\"}}\n"

@@ -18,7 +18,7 @@ static json_t *describe(const cld_world_status *world) {
 static outcome show_status(session *run) {
     const cld_status *server = NULL;
     TRY(session_connect(run));
-    TRY(session_call(run, cld_get_status(run->client, NULL, &server)));
+    TRY(session_call(run, cld_get_status(run->client, run->token, &server)));
     json_t *worlds = json_array();
     for (size_t i = 0; i < server->world_count; i++) {
         json_array_append_new(worlds, describe(&server->worlds[i]));

@@ -26,7 +26,8 @@ static const char *load(const char *file, char **environment, char **flags) {
     server_options options;
     error err;
     FILE *out = fmemopen(shown, sizeof shown, "w");
-    if (config_load(&sources, &options, &err) == STATUS_OK) {
+    if (config_load(&sources, &options, &err) == STATUS_OK &&
+        server_check(&options, &err) == STATUS_OK) {
         config_print(&options, out);
     } else {
         fprintf(out, "error: %s", err.message);
@@ -136,6 +137,50 @@ static void test_flags_win_over_variables_and_those_over_the_file(void **state) 
     assert_null(strstr(shown, "127.0.0.1"));
 }
 
+#define SECRET "0123456789abcdef"
+
+static void test_tokens(void **state) {
+    (void)state;
+    folder_write(&folder, "secret", "\xef\xbb\xbf" SECRET "\r\n");
+    static const char *const cases[][2] = {
+        {"[Token a]\nsecret_file = secret\nRole = GUEST\nprefix = eu-",
+         "[token a]\n# The secret is not shown.\nrole = guest\nprefix = eu-\n"},
+        {"token = " SECRET, "[token default]\n# The secret is not shown.\nrole = owner"},
+        {"token = " SECRET "\n[token b]\nrole = guest\nsecret_file = secret", "same secret as"},
+        {"[token a]\n[token b]\n", "[token a] of line 1 has no secret"},
+        {"\n[token a]\nsecret = " SECRET, "[token a] of line 2 has no role"},
+        {"[token a]\nsecret = 0123456789", "conf:2: a secret must be 16 to"},
+        {"[token a]\nrole = " SECRET, "conf:2: role must be owner or guest"},
+        {"[token a]\nsecret_file = " SECRET, "conf:2: cannot read the secret_file: No such file"},
+        {"[token a]\nrole = guest\nrole = owner", "conf:3: [token a] has its role already"},
+        {"[token a]\nprefix = eu-*", "conf:2: prefix must be"},
+        {"[token a]\nworlds = 3", "conf:2: a token has only"},
+        {"[token]", "conf:1: in [token NAME]"},
+        {SECRET "==", "conf:1: unknown key"},
+        {SECRET, "conf:1: expected KEY = VALUE"},
+    };
+    for (size_t i = 0; i < ARRAY_COUNT(cases); i++) {
+        const char *shown = load(cases[i][0], NOTHING, NOTHING);
+        expect_text(shown, cases[i][1]);
+        assert_null(strstr(shown, "0123456789"));
+    }
+    expect_text(load("", NOTHING, WORDS("--token", SECRET)), "give the token in COLLIDED_TOKEN");
+}
+
+/* Nothing here listens. */
+static void test_beyond_loopback_needs_tokens_or_consent(void **state) {
+    (void)state;
+    expect_text(load("listen = 0.0.0.0:1", NOTHING, NOTHING),
+                "error: 0.0.0.0:1 is beyond loopback");
+    expect_text(load("listen = [::1]:1, [::]:1", NOTHING, NOTHING), "error: [::]:1 is beyond");
+    expect_text(load("listen = 0.0.0.0:1", NOTHING, WORDS("--allow-no-tokens")),
+                "listen = 0.0.0.0:1");
+    expect_text(load("listen = 0.0.0.0:1", WORDS("COLLIDED_TOKEN=" SECRET), NOTHING),
+                "listen = 0.0.0.0:1");
+    expect_text(load("listen = tls:127.0.0.1:1", NOTHING, NOTHING), "needs tls_certificate");
+    expect_text(load("tls_certificate = conf", NOTHING, NOTHING), "cannot read a PEM certificate");
+}
+
 static void test_the_sample_shows_every_key_with_its_default(void **state) {
     (void)state;
     char *defaults = strdup(load("", NOTHING, NOTHING));
@@ -145,7 +190,7 @@ static void test_the_sample_shows_every_key_with_its_default(void **state) {
     assert_int_equal(file_read_text(SAMPLE_PATH, &sample, &err), STATUS_OK);
     for (const char *line = defaults; *line != '\0'; line = strchr(line, '\n') + 1) {
         char key[64];
-        snprintf(key, sizeof key, "#%.*s = ", (int)strcspn(line, " "), line);
+        snprintf(key, sizeof key, "#%.*s =", (int)strcspn(line, " "), line);
         expect_text(sample, key);
     }
     for (char *line = sample; (line = strstr(line, "\n#")) != NULL; line++) {
@@ -162,6 +207,8 @@ int main(void) {
         cmocka_unit_test(test_a_file_reads_the_same_however_it_was_saved),
         cmocka_unit_test(test_a_mistake_names_its_line),
         cmocka_unit_test(test_flags_win_over_variables_and_those_over_the_file),
+        cmocka_unit_test(test_tokens),
+        cmocka_unit_test(test_beyond_loopback_needs_tokens_or_consent),
         cmocka_unit_test(test_the_sample_shows_every_key_with_its_default),
     };
     folder_create(&folder);

@@ -6,7 +6,7 @@ target_link_libraries(test_peer PUBLIC collide_base collide_proto PkgConfig::CMO
 add_library(test_rig STATIC rig.c)
 target_link_libraries(test_rig PUBLIC test_peer collide_service)
 
-foreach(topic frames limits shapes subscribers ticks worlds)
+foreach(topic access frames limits shapes subscribers ticks worlds)
   collide_test(service_${topic} SOURCES test_${topic}.c USES test_rig)
 endforeach()
 collide_test(service_translation SOURCES test_translation.c USES test_peer collide_service collide_world)

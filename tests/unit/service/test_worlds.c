@@ -34,7 +34,6 @@ static void test_bad_opens_are_refused(void **state) {
         {OPEN(UNSPECIFIED, "a", ), STATUS_INVALID_ARGUMENT, "open.mode"},
         {OPEN(CREATE, "taken", ), STATUS_ALREADY_EXISTS, "\"taken\""},
         {OPEN(CREATE, long_name, ), STATUS_INVALID_ARGUMENT, "129 bytes"},
-        {OPEN(CREATE, "a", .token = huge), STATUS_LIMIT_EXCEEDED, "16384"},
         {OPEN(CREATE, "", SETTINGS(.keep = true)), STATUS_INVALID_ARGUMENT, "keep"},
         {OPEN(CREATE, "a", SETTINGS(COLUMN(float, up, 0, 1))), STATUS_INVALID_ARGUMENT,
          "settings.up has 2"},
@@ -48,6 +47,7 @@ static void test_bad_opens_are_refused(void **state) {
     for (size_t i = 0; i < ARRAY_COUNT(cases); i++) {
         peer_expect_refusal(stranger, cases[i].message, cases[i].code, cases[i].naming);
     }
+    peer_expect_refusal(owner, OPEN(CREATE, "a", .token = huge), STATUS_LIMIT_EXCEEDED, "16384");
     peer_expect_refusal(owner, OPEN(CREATE, "b", ), STATUS_FAILED_PRECONDITION, "\"taken\"");
     assert_int_equal(service_get_stats(bench->host).worlds, 1);
 }

@@ -48,7 +48,8 @@ typedef enum cld_code {
     CLD_UNREACHABLE = 101,  /* Could not connect. */
     CLD_DISCONNECTED = 102, /* The connection is gone, or was never made. */
     CLD_BAD_RESPONSE = 103, /* The server broke the protocol, so the connection was closed. */
-    CLD_NO_MEMORY = 104
+    CLD_NO_MEMORY = 104,
+    CLD_UNTRUSTED = 105 /* The server's certificate failed its check. */
 } cld_code;
 
 typedef struct cld_error {
@@ -583,14 +584,19 @@ typedef struct cld_options {
     int timeout_ms;          /* For connecting and for each blocking call. Default 10 s. */
     unsigned workers;        /* Threads of an `embedded:` engine. Default 1. */
     size_t max_buffer_bytes; /* For unsent requests, and for unread messages. Default 256 MiB. */
+    /* For a `tls:` address, whose certificate must chain to a trusted one and bear its name. */
+    const char *tls_ca_file;     /* PEM certificates to trust. Default: the system's. */
+    const char *tls_server_name; /* Default: the address's host. */
+    bool tls_skip_verify;        /* Trust anyone, including whoever intercepts the connection. */
 } cld_options;
 
 /* `options` may be NULL. Returns NULL only if memory ran out. */
 CLD_API cld_client *cld_create(const cld_options *options);
 CLD_API void cld_destroy(cld_client *client);
 
-/* `address` is HOST:PORT, [IPV6]:PORT, unix:PATH, or embedded: for an engine of this client's own.
- * NULL is CLD_DEFAULT_ADDRESS. Drops any earlier connection, and its unread messages. */
+/* `address` is HOST:PORT, [IPV6]:PORT, tls:HOST:PORT, unix:PATH, or embedded: for an engine of
+ * this client's own. NULL is CLD_DEFAULT_ADDRESS. Drops any earlier connection, and its unread
+ * messages. */
 CLD_API cld_code cld_connect(cld_client *client, const char *address);
 CLD_API bool cld_is_connected(const cld_client *client);
 CLD_API void cld_set_timeout(cld_client *client, int timeout_ms);
