@@ -3,6 +3,8 @@
 #include <pthread.h>
 #include <sched.h>
 #include <signal.h>
+#include <sys/resource.h>
+#include <unistd.h>
 
 #include "base/macros.h"
 
@@ -39,7 +41,8 @@ struct pool {
     _Atomic unsigned news;        /* Changes whenever work is added. */
     _Atomic unsigned urgent_jobs; /* Waiting ones: a helper leaves its loop for them. */
     unsigned size, started, running_background;
-    bool stopping;
+    int niceness;
+    bool stopping, urgent_job_started;
     thread_slot *threads;
 };
 
@@ -63,6 +66,7 @@ static bool run_a_job(pool *workers, worker *self, pool_priority priority) {
     }
     queue->first = job->next;
     workers->urgent_jobs -= !background;
+    workers->urgent_job_started |= !background;
     workers->running_background += background;
     pthread_mutex_unlock(&workers->lock);
     job->run(job, self);
@@ -104,6 +108,11 @@ static void *work(void *argument) {
     worker *self = argument;
     pool *workers = self->pool;
     bool helped = false;
+    if (workers->niceness != 0) {
+        /* On Linux, each thread has a priority of its own. */
+        const id_t thread = (id_t)gettid();
+        setpriority(PRIO_PROCESS, thread, getpriority(PRIO_PROCESS, thread) + workers->niceness);
+    }
     pthread_mutex_lock(&workers->lock);
     for (;;) {
         if (run_a_job(workers, self, POOL_URGENT)) {
@@ -146,6 +155,10 @@ static void start_threads(pool *workers, budget *account) {
 }
 
 pool *pool_create(unsigned workers, budget *account) {
+    return pool_create_nice(workers, 0, account);
+}
+
+pool *pool_create_nice(unsigned workers, int niceness, budget *account) {
     pool *created = workers < 1 || workers > POOL_MAX_WORKERS ? NULL : BUDGET_NEW(account, pool);
     if (created == NULL) {
         return NULL;
@@ -154,6 +167,7 @@ pool *pool_create(unsigned workers, budget *account) {
     pthread_cond_init(&created->work_added, NULL);
     pthread_cond_init(&created->helper_left, NULL);
     created->size = workers;
+    created->niceness = niceness;
     created->threads = BUDGET_ARRAY(account, thread_slot, workers);
     if (created->threads != NULL) {
         start_threads(created, account);
@@ -194,6 +208,22 @@ void pool_submit(pool *workers, pool_job *job, pool_priority priority) {
     workers->news++;
     pthread_cond_signal(&workers->work_added);
     pthread_mutex_unlock(&workers->lock);
+}
+
+bool pool_hand_over_if_stuck(pool *workers, pool *other) {
+    pool_job *waiting = NULL;
+    pthread_mutex_lock(&workers->lock);
+    if (!workers->urgent_job_started) {
+        SWAP(waiting, workers->queues[POOL_URGENT].first);
+        workers->urgent_jobs = 0;
+    }
+    workers->urgent_job_started = false;
+    pthread_mutex_unlock(&workers->lock);
+    for (pool_job *job = waiting, *next = NULL; job != NULL; job = next) {
+        next = job->next;
+        pool_submit(other, job, POOL_URGENT);
+    }
+    return waiting != NULL;
 }
 
 unsigned worker_count(const worker *self) {

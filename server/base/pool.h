@@ -31,11 +31,18 @@ typedef struct pool_job {
 /* Starts 1 to POOL_MAX_WORKERS threads, with all signals blocked. NULL if that fails. */
 pool *pool_create(unsigned workers, budget *account);
 
+/* The same, with threads that are nicer than the caller by this much. */
+pool *pool_create_nice(unsigned workers, int niceness, budget *account);
+
 /* Runs all the jobs that were submitted, and any that those submit, then stops the threads. */
 void pool_destroy(pool *workers);
 
 /* Safe from any thread. Jobs of one priority start in the order submitted. */
 void pool_submit(pool *workers, pool_job *job, pool_priority priority);
+
+/* If no urgent job has started since this was last called, moves those that wait to `other`.
+ * Returns whether any moved. */
+bool pool_hand_over_if_stuck(pool *workers, pool *other);
 
 /* How many workers may take part in a loop that `self` runs. */
 unsigned worker_count(const worker *self);

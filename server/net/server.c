@@ -2,6 +2,7 @@
 
 #include <signal.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "net/listener.h"
 #include "net/log.h"
@@ -21,7 +22,7 @@ typedef struct {
     size_t listener_count;
     connection_set connections;
     service *host;
-    bool draining;
+    bool draining, overdue;
 } server;
 
 static status check_listener(const server_options *options, const endpoint *where, error *err) {
@@ -101,12 +102,14 @@ static void on_before_sleep(uv_prepare_t *handle) {
     } else {
         uv_timer_start(&self->service_timer, on_service_timer, (uint64_t)timeout_ms, 0);
     }
-    if (self->draining && chain_is_empty(&self->connections.open)) {
+    if (self->draining && chain_is_empty(&self->connections.open) &&
+        service_get_stats(self->host).requests == 0) {
         uv_stop(&self->loop);
     }
 }
 
 static void on_drain_deadline(uv_timer_t *timer) {
+    CONTAINER_OF(timer, server, drain_deadline)->overdue = true;
     uv_stop(timer->loop);
 }
 
@@ -118,7 +121,7 @@ static void close_listeners(server *self) {
 
 static void drain(server *self, int number) {
     if (self->draining) {
-        uv_stop(&self->loop);
+        on_drain_deadline(&self->drain_deadline);
         return;
     }
     log_line("stopping on %s", number == SIGINT ? "SIGINT" : "SIGTERM");
@@ -202,7 +205,8 @@ static status start(server *self, const server_options *options, error *err) {
     const service_options setup = {.workers = (unsigned)options->workers,
                                    .limits = &options->limits,
                                    .wake = wake,
-                                   .context = self};
+                                   .context = self,
+                                   .shared = true};
     status outcome = service_create(&setup, &self->host, err);
     self->connections.host = self->host;
     if (outcome == STATUS_OK) {
@@ -231,6 +235,11 @@ static void stop(server *self) {
     uv_prepare_stop(&self->before_sleep);
     close_listeners(self);
     connection_close_all(&self->connections);
+    /* No request can be interrupted, and a world holds nothing that needs saving. */
+    if (self->overdue && service_get_stats(self->host).requests > 0) {
+        log_line("stopped with requests still in progress");
+        _exit(EXIT_SUCCESS);
+    }
     service_destroy(self->host); /* Its workers use `wake` to the last. */
     uv_walk(&self->loop, close_handle, NULL);
     uv_run(&self->loop, UV_RUN_DEFAULT);

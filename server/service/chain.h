@@ -33,6 +33,13 @@ static inline void chain_append(chain *head, chain *link) {
     head->previous = link;
 }
 
+/* Makes `head` the list of all that `source` had, and empties that. */
+static inline void chain_take_all(chain *head, chain *source) {
+    chain_init(head);
+    chain_append(source, head);
+    chain_remove(source);
+}
+
 #define CHAIN_FIRST(head, type, member)                                                            \
     (chain_is_empty(head) ? NULL : CONTAINER_OF((head)->next, type, member))
 

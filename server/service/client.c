@@ -6,6 +6,8 @@
 #include "service/reply.h"
 #include "service/room.h"
 
+enum { ANSWERED_BYTES_A_ROUND = 64 << 10 };
+
 void client_mark_changed(service_client *client) {
     if (chain_is_empty(&client->changed_link)) {
         chain_append(&client->host->changed_clients, &client->changed_link);
@@ -38,7 +40,9 @@ void client_dismiss(service_client *client, const error *reason) {
         return;
     }
     client->closing = true;
+    client->host->client_count--;
     chain_remove(&client->stranger_link);
+    chain_remove(&client->deferred_link);
     if (reason != NULL) {
         queue_notice(client, reason);
     }
@@ -86,6 +90,7 @@ status client_submit(service_client *client, task_kind kind, const envelope *req
         return error_no_memory(err, "a request");
     }
     work->client = client;
+    work->strain = client->strain;
     work->from_owner = client->room->owner == client;
     if (kind == TASK_ASK) {
         /* Moved and not lent, because the client may be gone before the task is. */
@@ -103,6 +108,7 @@ void client_collect(service_client *client, task *work) {
     }
     if (client->current == work) {
         client->current = NULL;
+        client->strain = work->strain;
     }
     if (work->kind == TASK_ASK) {
         SWAP(work->inline_shapes, client->inline_shapes);
@@ -202,11 +208,29 @@ bool client_may_go_on(const service_client *client) {
     return !client->closing && !client->host->draining && length <= max_frame_bytes(client);
 }
 
+/* Requests that need no worker are answered on the spot, so a flood of them would keep the
+ * transport from everyone else. Returns whether the rest of this client's must wait for a poll. */
+static bool defer_if_greedy(service_client *client) {
+    service *host = client->host;
+    if (client->round != host->round) {
+        client->round = host->round;
+        client->answered_bytes = 0;
+    }
+    const bool greedy = client->answered_bytes >= ANSWERED_BYTES_A_ROUND;
+    if (greedy && chain_is_empty(&client->deferred_link)) {
+        chain_append(&host->deferred_clients, &client->deferred_link);
+        host->options.wake(host->options.context);
+    }
+    return greedy;
+}
+
 void client_advance(service_client *client) {
     while (client_may_go_on(client) && client->current == NULL &&
            client->output.held_bytes <= client->host->limits.unread_bytes &&
-           inbox_has_frame(&client->input)) {
+           inbox_has_frame(&client->input) && !defer_if_greedy(client)) {
+        const size_t held_bytes = client->output.held_bytes;
         handle_frame(client);
+        client->answered_bytes += client->output.held_bytes - held_bytes;
         client_mark_changed(client);
     }
     close_if_over(client);

@@ -19,6 +19,12 @@ struct service_client {
     credential shown;
     bool has_opened;
 
+    /* Its share of the transport's thread and of the workers. */
+    chain deferred_link;
+    uint64_t round;
+    size_t answered_bytes; /* In that round, without a worker. */
+    unsigned strain;
+
     room *room; /* NULL until it opens a world. */
     chain member_link;
     feed_kind feed;

@@ -13,6 +13,7 @@ typedef struct {
     shape_limits limits;
     holds *inline_shapes;
     arena *memory, *scratch;
+    bool full;       /* The world may have no more shapes. */
     bool must_wait;  /* It met a shape that is still being built: try again later. */
     bool saw_ragged; /* It met columns of unequal length. */
 } decoder;

@@ -183,6 +183,10 @@ status decode_shape_spec(decoder *self, const Collide__V1__Shape *in, shape_spec
 }
 
 static status build_inline(decoder *self, const Collide__V1__Shape *in, shape **built, error *err) {
+    if (self->full) {
+        return error_set(err, STATUS_LIMIT_EXCEEDED,
+                         "kind is inline, but the world's shapes are past shape_memory_bytes");
+    }
     shape_spec spec;
     if (decode_shape_spec(self, in, &spec, err) != STATUS_OK ||
         shape_store_build(self->store, &spec, &self->limits, self->scratch, built, err) !=

@@ -6,25 +6,18 @@
  * world comes free. There they are unpacked, served and packed (serve_*.c), and then handed back
  * through `finished`. */
 #pragma once
-#include "base/pool.h"
 #include "service/access.h"
 #include "service/buffer.h"
 #include "service/chain.h"
+#include "service/lanes.h"
 #include "service/service.h"
 #include "shape/store.h"
-
-/* Where a worker unpacks a request and collects its results. The budget is `request_bytes`. */
-typedef struct {
-    budget account;
-    arena memory;
-} workspace;
 
 struct service {
     /* Constant, or safe from any thread. */
     service_options options;
     budget memory;
-    pool *workers;
-    workspace *workspaces; /* One for each worker. */
+    lane_set lanes;
     shape_store *store;
     buffer_pool buffers;
     _Atomic bool stopping;
@@ -39,11 +32,14 @@ struct service {
 
     /* The transport's thread only. */
     chain clients, changed_clients;
-    chain strangers; /* Clients that have yet to be admitted, oldest first. */
+    chain deferred_clients; /* They have had their share of this round. */
+    uint64_t round;         /* Counts polls. */
+    chain strangers;        /* Clients that have yet to be admitted, oldest first. */
     access_list access;
     chain rooms, abandoned_rooms; /* The latter in order of expiry. */
     chain spare_tasks;
-    size_t client_count, room_count, task_count;
+    size_t client_count; /* Without those that are closing. */
+    size_t room_count, task_count;
     uint64_t last_epoch;
     arena scratch;
     bool draining;
@@ -60,9 +56,4 @@ static inline int64_t host_ms_until(const service *host, uint64_t due_ms) {
 /* Of two timeouts, where -1 is never. */
 static inline int64_t timeout_sooner(int64_t a, int64_t b) {
     return a < 0 || (b >= 0 && b < a) ? b : a;
-}
-
-static inline void workspace_init(workspace *place, service *host) {
-    *place = (workspace){.account = {&host->memory, host->limits.request_bytes},
-                         .memory.account = &place->account};
 }

@@ -55,7 +55,7 @@ void room_release(room *place) {
     if (--place->references == 0) {
         /* Freeing a big world takes long enough to be felt by every other client. */
         place->teardown.run = tear_down;
-        pool_submit(place->host->workers, &place->teardown, POOL_URGENT);
+        lanes_submit(&place->host->lanes, LANE_HEAVY, &place->teardown);
     }
 }
 
@@ -143,6 +143,7 @@ void room_finish(task *work) {
         task_start(work);
     } else if (work->outcome == TASK_CONTINUES) {
         work->kind = TASK_INSTALL;
+        work->strain = 0;
         enqueue(work);
     } else if (work->outcome == TASK_MUST_WAIT && work->client != NULL) {
         chain_append(&place->waiting_for_builds, &work->queue_link);

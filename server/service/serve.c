@@ -1,5 +1,7 @@
 #include "service/serve.h"
 
+#include <inttypes.h>
+
 #include "service/limit.h"
 #include "service/reply.h"
 
@@ -9,9 +11,22 @@ decoder serve_decoder(task *work, worker *self, arena *memory, holds *inline_sha
         .store = work->host->store,
         .limits = serve_shape_limits(work->room),
         .inline_shapes = inline_shapes,
+        .full = work->kind == TASK_TICK &&
+                serve_check_shape_memory(work->room, &(error){0}) != STATUS_OK,
         .memory = memory,
         .scratch = &self->scratch,
     };
+}
+
+status serve_check_shape_memory(const room *place, error *err) {
+    const uint64_t limit = place->limits.shape_memory_bytes;
+    if (limit != 0 && place->usage.shape_bytes > limit) {
+        return error_set(
+            err, STATUS_LIMIT_EXCEEDED,
+            "the world's shapes come to %zu bytes, but shape_memory_bytes allows %" PRIu64,
+            place->usage.shape_bytes, limit);
+    }
+    return STATUS_OK;
 }
 
 void serve_confirm(task *work, const ProtobufCMessage *body) {

@@ -13,6 +13,8 @@ serve_function serve_register, serve_build, serve_install, serve_release;
 
 decoder serve_decoder(task *work, worker *self, arena *memory, holds *inline_shapes);
 
+status serve_check_shape_memory(const room *place, error *err);
+
 /* Packs the response to a request that has taken effect. An error would say that it had not, so if
  * memory runs out there is no reply, which closes the client. */
 void serve_confirm(task *work, const ProtobufCMessage *body);

@@ -73,6 +73,10 @@ static status install(task *work, error *err) {
     }
     if (entry->shape == NULL) {
         catalog_fill(shapes, entry, pending->built);
+        if (serve_check_shape_memory(work->room, err) != STATUS_OK) {
+            catalog_remove(shapes, entry);
+            return STATUS_LIMIT_EXCEEDED;
+        }
         Collide__V1__Update update = COLLIDE__V1__UPDATE__INIT;
         update.register_shape = (Collide__V1__RegisterShape *)pending->message;
         serve_publish(work, FEED_SCENE, &update);

@@ -4,6 +4,7 @@
 #include <unistd.h>
 #include <xxhash.h>
 
+#include "base/clock.h"
 #include "service/lobby.h"
 #include "service/room.h"
 
@@ -11,9 +12,7 @@ uint64_t host_now_ms(const service *host) {
     if (host->options.now_ms != NULL) {
         return host->options.now_ms(host->options.context);
     }
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (uint64_t)now.tv_sec * 1000 + (uint64_t)now.tv_nsec / 1000000;
+    return clock_now_ns() / 1000000;
 }
 
 /* Epochs count up from here, so they differ between servers and between runs of one. The top bit is
@@ -39,6 +38,7 @@ static void init_host(service *host, const service_options *options) {
     chain_init(&host->finished);
     chain_init(&host->clients);
     chain_init(&host->changed_clients);
+    chain_init(&host->deferred_clients);
     chain_init(&host->strangers);
     chain_init(&host->rooms);
     chain_init(&host->abandoned_rooms);
@@ -56,17 +56,13 @@ status service_create(const service_options *options, service **created, error *
         return error_no_memory(err, "the service");
     }
     init_host(host, options);
-    host->workspaces = BUDGET_ARRAY(&host->memory, workspace, workers);
-    for (unsigned i = 0; host->workspaces != NULL && i < workers; i++) {
-        workspace_init(&host->workspaces[i], host);
-    }
     host->store = shape_store_create(&host->memory);
-    host->workers = pool_create(workers, &host->memory);
-    if (host->workspaces == NULL || host->store == NULL || host->workers == NULL) {
+    if (!lanes_init(&host->lanes, workers, options->shared, &host->memory) || host->store == NULL) {
         service_destroy(host);
         return error_set(err, STATUS_LIMIT_EXCEEDED, "not enough memory or threads for %u workers",
                          workers);
     }
+    lanes_set_request_bytes(&host->lanes, host->limits.request_bytes);
     *created = host;
     return STATUS_OK;
 }
@@ -84,6 +80,7 @@ static void publish(const task *work) {
  * nothing twice. */
 static void collect(task *work) {
     service_client *client = work->client;
+    lanes_collect(&work->host->lanes, work->lane);
     if (client != NULL) {
         client_collect(client, work);
     }
@@ -111,13 +108,30 @@ static void collect_finished(service *host, bool block) {
     }
 }
 
+static void resume_deferred(service *host) {
+    chain waiting;
+    chain_take_all(&waiting, &host->deferred_clients);
+    while (!chain_is_empty(&waiting)) {
+        service_client *client = CONTAINER_OF(waiting.next, service_client, deferred_link);
+        chain_remove(&client->deferred_link);
+        client_advance(client);
+    }
+}
+
 void service_poll(service *host) {
+    host->round++;
     collect_finished(host, false);
+    resume_deferred(host);
     lobby_expire(host);
+    if (lanes_are_crowded(&host->lanes)) {
+        lanes_relieve(&host->lanes, host_now_ms(host));
+    }
 }
 
 int64_t service_timeout_ms(const service *host) {
-    return lobby_timeout_ms(host);
+    const int64_t check_ms =
+        lanes_are_crowded(&host->lanes) ? host_ms_until(host, host->lanes.next_check_ms) : -1;
+    return timeout_sooner(check_ms, lobby_timeout_ms(host));
 }
 
 static void advance_all(service *host) {
@@ -133,9 +147,7 @@ void service_set_limits(service *host, const service_limits *limits) {
     host->limits = *limits;
     pthread_mutex_unlock(&host->limits_lock);
     host->memory.limit_bytes = limits->memory_bytes;
-    for (unsigned i = 0; i < host->options.workers; i++) {
-        host->workspaces[i].account.limit_bytes = limits->request_bytes;
-    }
+    lanes_set_request_bytes(&host->lanes, limits->request_bytes);
     advance_all(host);
 }
 
@@ -161,7 +173,7 @@ void service_drain(service *host) {
 
 service_stats service_get_stats(const service *host) {
     return (service_stats){host->client_count, host->room_count, host->memory.used_bytes,
-                           host->memory.allocations};
+                           host->memory.allocations, host->task_count};
 }
 
 void service_destroy(service *host) {
@@ -178,11 +190,7 @@ void service_destroy(service *host) {
     while (host->task_count > 0) {
         collect_finished(host, true);
     }
-    pool_destroy(host->workers);
-    for (unsigned i = 0; host->workspaces != NULL && i < host->options.workers; i++) {
-        arena_free(&host->workspaces[i].memory);
-    }
-    budget_free(host->workspaces);
+    lanes_free(&host->lanes);
     if (host->store != NULL) {
         shape_store_destroy(host->store);
     }

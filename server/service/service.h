@@ -26,7 +26,8 @@ typedef struct {
     uint64_t unread_bytes;       /* Of output, before requests wait and a subscription ends. */
     uint64_t memory_bytes;       /* In all. 0 is no limit. */
     uint64_t world_memory_bytes; /* Without shapes, which worlds share. 0 is no limit. */
-    uint64_t worlds;
+    uint64_t shape_memory_bytes; /* The shapes that one world uses. 0 is no limit. */
+    uint64_t connections, worlds;
     uint64_t open_timeout_ms; /* For a new client to show that it is welcome. 0 is no limit. */
     uint64_t grace_ms;        /* How long an abandoned world can be resumed. */
     uint64_t shapes, bodies, pairs, history_ticks; /* In a world. */
@@ -58,6 +59,8 @@ typedef struct {
     /* A clock that never goes back. NULL for the system's. */
     uint64_t (*now_ms)(void *context);
     void *context;
+    /* Its clients must not hold each other up. That takes four threads for each worker. */
+    bool shared;
 } service_options;
 
 status service_create(const service_options *options, service **created, error *err);
@@ -89,13 +92,14 @@ typedef struct {
     size_t clients, worlds;
     size_t memory_bytes;
     size_t allocations; /* Ever made. */
+    size_t requests;    /* In progress. */
 } service_stats;
 
 service_stats service_get_stats(const service *host);
 
 /* ---- Clients ---- */
 
-/* NULL if memory ran out. */
+/* NULL if memory ran out. Past the limit on connections, the client is closing from the start. */
 service_client *service_attach(service *host, void *context);
 
 /* Frees the client, at any moment. A request that has begun still takes effect. */

@@ -1,4 +1,5 @@
 /* A client as its transport sees it. */
+#include <inttypes.h>
 #include <string.h>
 
 #include "service/client.h"
@@ -14,13 +15,19 @@ service_client *service_attach(service *host, void *context) {
     client->inline_shapes.account = &host->memory;
     chain_init(&client->host_link);
     chain_init(&client->changed_link);
+    chain_init(&client->deferred_link);
     chain_init(&client->member_link);
     chain_init(&client->stranger_link);
     chain_append(&host->strangers, &client->stranger_link);
     client->attached_ms = host_now_ms(host);
     chain_init(&client->tasks);
     chain_append(&host->clients, &client->host_link);
-    host->client_count++;
+    if (++host->client_count > host->limits.connections) {
+        error reason;
+        error_format(&reason, STATUS_LIMIT_EXCEEDED,
+                     "the server is full: connections allows %" PRIu64, host->limits.connections);
+        client_dismiss(client, &reason);
+    }
     client_advance(client);
     return client;
 }
@@ -29,7 +36,6 @@ void service_detach(service_client *client) {
     client_dismiss(client, NULL);
     chain_remove(&client->host_link);
     chain_remove(&client->changed_link);
-    client->host->client_count--;
     outbox_free(&client->output);
     budget_free(client);
 }

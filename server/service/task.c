@@ -1,5 +1,6 @@
 #include "service/task.h"
 
+#include "base/clock.h"
 #include "service/reply.h"
 #include "service/room.h"
 #include "service/serve.h"
@@ -27,7 +28,11 @@ static void hand_back(task *work) {
 
 static void run(pool_job *job, worker *self) {
     task *work = CONTAINER_OF(job, task, job);
-    arena *memory = &work->host->workspaces[self->index].memory;
+    arena *memory = &lanes_workspace(&work->host->lanes, self)->memory;
+    /* The wall clock is cheap but would blame a client for a busy machine, so it only raises the
+     * first suspicion. */
+    uint64_t (*const read_clock)(void) = work->strain > 0 ? clock_thread_ns : clock_now_ns;
+    const uint64_t start_ns = read_clock();
     const arena_mark mark = arena_save(&self->scratch);
     error err;
     work->outcome = TASK_ANSWERED;
@@ -38,6 +43,7 @@ static void run(pool_job *job, worker *self) {
     }
     arena_restore(&self->scratch, mark);
     arena_reset(memory, WORKSPACE_KEEP_BYTES);
+    work->strain = lanes_add_strain(work->strain, read_clock() - start_ns);
     hand_back(work);
 }
 
@@ -60,7 +66,7 @@ task *task_create(room *place, task_kind kind, const envelope *request, buffer *
     };
     chain_init(&work->client_link);
     chain_init(&work->queue_link);
-    workspace_init(&work->shape.place, host);
+    workspace_init(&work->shape.place, &host->memory, host->limits.request_bytes);
     host->task_count++;
     return work;
 }
@@ -89,18 +95,15 @@ void task_free_spares(service *host) {
 void task_start(task *work) {
     chain_remove(&work->queue_link);
     work->running = true;
-    pool_submit(work->host->workers, &work->job,
-                work->kind == TASK_BUILD ? POOL_BACKGROUND : POOL_URGENT);
+    work->lane = work->kind == TASK_BUILD ? LANE_BUILD : lanes_for_strain(work->strain);
+    lanes_submit(&work->host->lanes, work->lane, &work->job);
 }
 
 void task_take_finished(service *host, bool block, chain *batch) {
-    chain_init(batch);
     pthread_mutex_lock(&host->finished_lock);
     while (block && chain_is_empty(&host->finished)) {
         pthread_cond_wait(&host->task_finished, &host->finished_lock);
     }
-    CHAIN_EACH(link, &host->finished) {
-        chain_append(batch, link);
-    }
+    chain_take_all(batch, &host->finished);
     pthread_mutex_unlock(&host->finished_lock);
 }

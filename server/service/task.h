@@ -57,7 +57,9 @@ typedef struct task {
     service *host;
     room *room;
     task_kind kind;
-    buffer *frame; /* Keeps `request` alive. */
+    lane_kind lane;
+    unsigned strain; /* Its client's: before it ran, and then with this request too. */
+    buffer *frame;   /* Keeps `request` alive. */
     envelope request;
     holds inline_shapes;
     registration shape;

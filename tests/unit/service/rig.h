@@ -18,7 +18,8 @@ typedef struct {
 
 struct rig {
     service *host;
-    unsigned workers; /* For the next restart. */
+    unsigned workers; /* These two are for the next restart. */
+    bool shared;
     sem_t woken;
     uint64_t now_ms;
     rig_peer peers[RIG_MAX_PEERS];

@@ -15,6 +15,44 @@ static void test_worlds_and_shapes_are_counted(void **state) {
     peer_call(other, OPEN(CREATE, "match", ));
 }
 
+static void test_connections_are_counted(void **state) {
+    service_limits limits = service_default_limits();
+    limits.connections = 2;
+    assert_true(rig_restart(*state, &limits));
+    peer *first = rig_open(*state, OPEN(CREATE, "", ));
+    peer *second = rig_connect(*state);
+    peer *third = rig_connect(*state);
+    peer_expect_notice(third, STATUS_LIMIT_EXCEEDED, "connections allows 2");
+    peer_expect_end(third);
+    peer_tick(first, TICK());
+    rig_disconnect(second);
+    rig_open(*state, OPEN(CREATE, "", ));
+}
+
+static void test_a_world_cannot_hoard_shapes(void **state) {
+    service_limits limits = service_default_limits();
+    peer *owner = rig_open(*state, OPEN(CREATE, "", ));
+    const uint64_t one =
+        peer_call(owner, REGISTER(1, peer_floor(owner, 40)))->shape_info->memory_bytes;
+    limits.shape_memory_bytes = one * 3 / 2;
+    assert_true(rig_restart(*state, &limits));
+    owner = rig_open(*state, OPEN(CREATE, "", ));
+    peer_call(owner, REGISTER(1, peer_floor(owner, 40)));
+    peer_call(owner, REGISTER(2, peer_floor(owner, 40))); /* Stored once. */
+    peer_expect_refusal(owner, REGISTER(3, peer_floor(owner, 41)), STATUS_LIMIT_EXCEEDED,
+                        "shape_memory_bytes");
+
+    /* Shapes given inline can pass the limit in one tick, but then no more are taken. */
+    peer_tick(owner, TICK(PUT(BODY(1, peer_floor(owner, 41), 0))));
+    const response *reply =
+        peer_call(owner, TICK(PUT(BODY(2, peer_floor(owner, 42), 100), BODY(3, SHAPE_ID(1), 200))));
+    assert_int_equal(reply->tick_result->n_rejections, 1);
+    expect_error(reply->tick_result->rejections[0]->error, STATUS_LIMIT_EXCEEDED,
+                 "shape_memory_bytes");
+    peer_tick(owner, TICK(COLUMN(uint64_t, remove, 1)));
+    peer_tick(owner, TICK(PUT(BODY(2, SPHERE(1), 100))));
+}
+
 static void test_a_small_frame_cannot_unpack_into_much_memory(void **state) {
     enum { COUNT = 100000 };
     service_limits limits = service_default_limits();
@@ -76,6 +114,8 @@ static void test_memory_may_run_out_anywhere(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         RIG_TEST(test_worlds_and_shapes_are_counted),
+        RIG_TEST(test_connections_are_counted),
+        RIG_TEST(test_a_world_cannot_hoard_shapes),
         RIG_TEST(test_a_small_frame_cannot_unpack_into_much_memory),
         RIG_TEST(test_memory_may_run_out_anywhere),
     };
