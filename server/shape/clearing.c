@@ -23,8 +23,6 @@ typedef struct {
     workspace *work;
 } visit;
 
-typedef enum { VERDICT_APART, VERDICT_WITHIN, VERDICT_UNKNOWN } verdict;
-
 static const convex *body_of(const visit *v) {
     return &v->b->only_part.piece;
 }
@@ -100,11 +98,11 @@ static contact contact_with(const visit *v, const clearing_wall *wall, dvec3 low
                      0};
 }
 
-static verdict consult(const visit *v, contact *deepest, contact_regions *regions) {
+static clearing_verdict consult(const visit *v, contact *deepest, contact_regions *regions) {
     clearing *space = v->space;
     double least = space->radius - dvec3_norm(v->at.position) - v->b->extent;
     if (least <= v->reach) {
-        return VERDICT_UNKNOWN;
+        return CLEARING_UNKNOWN;
     }
     dvec3 lowest[CLEARING_WALLS];
     uint32_t open = 0;
@@ -129,7 +127,7 @@ static verdict consult(const visit *v, contact *deepest, contact_regions *region
     for (uint32_t rest = open; rest != 0; rest &= rest - 1) {
         const int i = __builtin_ctz(rest);
         if (!rests_on(v, &space->walls[i], lowest[i])) {
-            return VERDICT_UNKNOWN;
+            return CLEARING_UNKNOWN;
         }
         const contact touch = contact_with(v, &space->walls[i], lowest[i]);
         *deepest = i == nearest ? touch : *deepest;
@@ -140,7 +138,7 @@ static verdict consult(const visit *v, contact *deepest, contact_regions *region
         }
     }
     space->resting = (uint8_t)resting;
-    return open == 0 ? VERDICT_APART : VERDICT_WITHIN;
+    return open == 0 ? CLEARING_APART : CLEARING_WITHIN;
 }
 
 static void set_plane(clearing_wall *wall, dvec3 normal, const dvec3 corners[3]) {
@@ -309,42 +307,59 @@ static bool renew(visit *v, const pose *b_in_a, dvec3 drift, bool has_face, uint
     return space->radius > 0;
 }
 
-bool clearing_contact(clearing *space, const shape *a, const shape *b, const pose *b_in_a,
-                      double reach, contact_cache *cache, workspace *work, contact *deepest,
-                      contact_regions *regions) {
-    visit v = {
-        space,
-        a,
-        b,
-        {b_in_a->rotation, dvec3_sub(b_in_a->position, dvec3_from_floats(space->centre.raw))},
-        reach,
-        work};
+ALWAYS_INLINE visit visit_of(clearing *space, const shape *a, const shape *b, const pose *b_in_a,
+                             double reach, workspace *work) {
+    const dvec3 offset = dvec3_sub(b_in_a->position, dvec3_from_floats(space->centre.raw));
+    return (visit){space, a, b, {b_in_a->rotation, offset}, reach, work};
+}
+
+static void track_wall(contact_cache *cache, clearing_verdict found, const contact *deepest) {
+    cache->tracking = found == CLEARING_WITHIN;
+    cache->piece_a = found == CLEARING_WITHIN ? deepest->piece_a : 0;
+}
+
+clearing_verdict clearing_consult(clearing *space, const shape *a, const shape *b,
+                                  const pose *b_in_a, double reach, contact_cache *cache,
+                                  contact *deepest, contact_regions *regions) {
+    const visit v = visit_of(space, a, b, b_in_a, reach, NULL);
+    const uint8_t rested = space->resting;
+    const clearing_verdict found = consult(&v, deepest, regions);
+    if (found != CLEARING_UNKNOWN) {
+        space->last_position = dvec3_narrow(b_in_a->position);
+        space->was_resting = rested;
+        track_wall(cache, found, deepest);
+    }
+    return found;
+}
+
+bool clearing_search(clearing *space, const shape *a, const shape *b, const pose *b_in_a,
+                     double reach, contact_cache *cache, workspace *work, contact *deepest,
+                     contact_regions *regions) {
+    visit v = visit_of(space, a, b, b_in_a, reach, work);
     const dvec3 drift = dvec3_sub(b_in_a->position, dvec3_from_floats(space->last_position.raw));
     space->last_position = dvec3_narrow(b_in_a->position);
     space->was_resting = space->resting;
     space->resting = 0;
-    verdict found = consult(&v, deepest, regions);
-    if (found == VERDICT_UNKNOWN && space->pause > 0) {
+    if (space->pause > 0) {
         space->pause--;
-    } else if (found == VERDICT_UNKNOWN) {
-        found = renew(&v, b_in_a, drift, cache->tracking, cache->piece_a)
-                    ? consult(&v, deepest, regions)
-                    : VERDICT_UNKNOWN;
-        const unsigned longer = space->last_pause == 0 ? 1 : 2u * space->last_pause + 1;
-        space->pause = found == VERDICT_UNKNOWN ? space->last_pause : 0;
-        space->last_pause = found == VERDICT_UNKNOWN ? longer & MAX_PAUSE : 0;
+    } else {
+        const clearing_verdict found = renew(&v, b_in_a, drift, cache->tracking, cache->piece_a)
+                                           ? consult(&v, deepest, regions)
+                                           : CLEARING_UNKNOWN;
+        if (found != CLEARING_UNKNOWN) {
+            space->last_pause = 0;
+            track_wall(cache, found, deepest);
+            return found == CLEARING_WITHIN;
+        }
+        space->pause = space->last_pause;
+        space->last_pause = (2u * space->last_pause + 1) & MAX_PAUSE;
     }
-    if (found == VERDICT_UNKNOWN) {
-        const bool near = shape_contact(a, b, b_in_a, reach, cache, work, deepest, regions);
-        /* No wall stands for an edge, so there is no use in trying while one is nearest. */
-        const bool on_edge =
-            near && !seam_is_face_normal(a->parts, deepest->piece_a, deepest->near.normal);
-        space->pause = on_edge && space->pause == 0 ? 1 : space->pause;
-        return near;
-    }
-    cache->tracking = found == VERDICT_WITHIN;
-    cache->piece_a = found == VERDICT_WITHIN ? deepest->piece_a : 0;
-    return found == VERDICT_WITHIN;
+    const bool near = shape_contact(a, b, b_in_a, reach, cache, work, deepest, regions);
+    /* No wall stands for an edge, so there is no use in trying while one is nearest. */
+    const bool on_edge =
+        near && !seam_is_face_normal(a->parts, deepest->piece_a, deepest->near.normal);
+    space->pause = on_edge && space->pause == 0 ? 1 : space->pause;
+    return near;
 }
 
 bool clearing_holds_path(const clearing *space, const shape *b, const motion *move, double distance,

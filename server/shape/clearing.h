@@ -38,10 +38,17 @@ static inline bool clearing_suits(const shape *a, const shape *b) {
            b->convex;
 }
 
-/* As `shape_contact`, for two shapes that suit. */
-bool clearing_contact(clearing *space, const shape *a, const shape *b, const pose *b_in_a,
-                      double reach, contact_cache *cache, workspace *work, contact *deepest,
-                      contact_regions *regions);
+typedef enum { CLEARING_APART, CLEARING_WITHIN, CLEARING_UNKNOWN } clearing_verdict;
+
+/* As `shape_contact`, for two shapes that suit, by the walls alone. If they cannot tell, nothing
+ * has changed, and `clearing_search` must follow. */
+clearing_verdict clearing_consult(clearing *space, const shape *a, const shape *b,
+                                  const pose *b_in_a, double reach, contact_cache *cache,
+                                  contact *deepest, contact_regions *regions);
+
+bool clearing_search(clearing *space, const shape *a, const shape *b, const pose *b_in_a,
+                     double reach, contact_cache *cache, workspace *work, contact *deepest,
+                     contact_regions *regions);
 
 /* True if, on the way to the pose last given, b surely came within `distance` of nothing; or, with
  * `may_rest`, of nothing but faces that it rested on at both ends. */

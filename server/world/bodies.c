@@ -27,6 +27,7 @@ bool bodies_reserve(world *space, const tick_input *input) {
     space->moved.count = 0;
     return LIST_RESERVE(account, &space->bodies, puts) &&
            LIST_RESERVE(account, &space->odometers, puts) &&
+           LIST_RESERVE(account, &space->routes, puts) &&
            LIST_RESERVE(account, &space->mentions, puts) &&
            LIST_RESERVE(account, &space->characters, count_characters(input->put, puts)) &&
            table_reserve(&space->body_of_id, puts) &&
@@ -149,6 +150,7 @@ static uint32_t add_body(world *space, uint64_t id) {
     if (index == NO_INDEX) {
         index = (uint32_t)space->bodies.count++;
         space->odometers.count++;
+        space->routes.count++;
         space->mentions.count++;
     } else {
         space->first_free_body = space->bodies.items[index].first_pair;

@@ -87,7 +87,8 @@ static void run_narrowphase(world *space, bool stay, worker *self) {
     } else if (!stay && space->moved.count * COST_OF_LISTS < space->body_of_id.count) {
         job.chosen = pairs_of_moved(space, &self->scratch, &count);
     }
-    const size_t share = count / (CHUNKS_PER_WORKER * (size_t)worker_count(self));
+    const size_t workers = worker_count(self);
+    const size_t share = workers == 1 ? count : count / (CHUNKS_PER_WORKER * workers);
     worker_for(self, count, size_min(size_max(share, LEAST_CHUNK), NARROWPHASE_MAX_BATCH),
                step_pairs, &job);
     arena_restore(&self->scratch, mark);

@@ -4,6 +4,7 @@ typedef struct {
     const world *space;
     const pair_gate *gate;
     pair *state;
+    terrain *ground; /* NULL unless the pair is concave. */
     const body *a, *b;
     row_subject about;
     row_sink *sink;
@@ -96,7 +97,7 @@ static void add_timed_row(const pair_tick *t, contact_event event, const leg *on
 static void look_for_impact(const pair_tick *t, leg *on, double from) {
     timed_contact hit;
     while (!shape_new_touch(t->a->shape, t->b->shape, &on->move, touch_at(t), hold_at(t), from,
-                            &t->state->touches, t->work, &hit)) {
+                            &t->ground->touches, t->work, &hit)) {
         if (!next_leg(t, on)) {
             return;
         }
@@ -106,18 +107,19 @@ static void look_for_impact(const pair_tick *t, leg *on, double from) {
 }
 
 static void remember_touches(const pair_tick *t, const contact_regions *regions) {
-    if (!t->state->knows_touches) {
-        t->state->touches.count = 0;
+    if (!t->ground->knows_touches) {
+        t->ground->touches.count = 0;
     }
-    known_touches_update(&t->state->touches, regions, begin_at(t));
-    t->state->knows_touches = true;
+    known_touches_update(&t->ground->touches, regions, begin_at(t));
+    t->ground->knows_touches = true;
 }
 
 static bool nothing_new_on_the_way(const pair_tick *t, const leg *on) {
     const bool from_last_pose =
         !body_jumped(t->space, t->a) && !body_jumped(t->space, t->b) && !t->space->behind;
-    return from_last_pose && is_whole_tick(on) && clearing_suits(t->a->shape, t->b->shape) &&
-           clearing_holds_path(&t->state->surroundings, t->b->shape, &on->move, begin_at(t),
+    return from_last_pose && is_whole_tick(on) && t->ground != NULL &&
+           clearing_suits(t->a->shape, t->b->shape) &&
+           clearing_holds_path(&t->ground->surroundings, t->b->shape, &on->move, begin_at(t),
                                t->gate->touching);
 }
 
@@ -128,7 +130,7 @@ static void follow_contact(const pair_tick *t) {
     if (nothing_new_on_the_way(t, &on)) {
         return;
     }
-    if (!t->state->knows_touches || body_jumped(t->space, t->a) || body_jumped(t->space, t->b) ||
+    if (!t->ground->knows_touches || body_jumped(t->space, t->a) || body_jumped(t->space, t->b) ||
         t->space->behind) {
         const pose start = motion_pose(&on.move, 0);
         contact deepest;
@@ -164,10 +166,10 @@ static bool sweep_for_contact(const pair_tick *t, const contact *at_end, bool en
     }
     add_timed_row(t, EVENT_BEGIN, &on, &hit);
     /* What passes right through has one BEGIN and one END, however many surfaces it crossed. */
-    if (ends_near && !t->a->shape->convex) {
-        t->state->touches.count = 0;
-        t->state->knows_touches = true;
-        known_touches_update(&t->state->touches, &(contact_regions){{hit.touch}, 1}, INFINITY);
+    if (ends_near && t->ground != NULL) {
+        t->ground->touches.count = 0;
+        t->ground->knows_touches = true;
+        known_touches_update(&t->ground->touches, &(contact_regions){{hit.touch}, 1}, INFINITY);
         look_for_impact(t, &on, hit.time);
     }
     return true;
@@ -190,36 +192,57 @@ static void report_end_of_tick(const pair_tick *t, size_t rows_before) {
     }
 }
 
-/* True if they end within `reach`. If not, `found` holds a lower bound on their distance. */
-static bool measure(const pair_tick *t, double reach, contact *found, contact_regions *regions) {
+/* Whether they end within `reach`. If not, `found` holds a lower bound on their distance. */
+static clearing_verdict measure(const pair_tick *t, double reach, narrowphase_pass pass,
+                                contact *found, contact_regions *regions) {
+    const shape *a = t->a->shape;
+    const shape *b = t->b->shape;
     const pose b_in_a = placement_relative(&t->a->at, &t->b->at);
-    if (clearing_suits(t->a->shape, t->b->shape)) {
-        return clearing_contact(&t->state->surroundings, t->a->shape, t->b->shape, &b_in_a, reach,
-                                &t->state->cache, t->work, found, regions);
+    contact_cache *cache = &t->state->cache;
+    bool within = false;
+    if (t->ground == NULL || !clearing_suits(a, b)) {
+        within = shape_contact(a, b, &b_in_a, reach, cache, t->work, found, regions);
+    } else if (pass == PASS_FIRST) {
+        return clearing_consult(&t->ground->surroundings, a, b, &b_in_a, reach, cache, found,
+                                regions);
+    } else {
+        within = clearing_search(&t->ground->surroundings, a, b, &b_in_a, reach, cache, t->work,
+                                 found, regions);
     }
-    return shape_contact(t->a->shape, t->b->shape, &b_in_a, reach, &t->state->cache, t->work, found,
-                         regions);
+    return within ? CLEARING_WITHIN : CLEARING_APART;
 }
 
-void narrowphase_step(const world *space, uint32_t index, tick_lane *lane) {
+bool narrowphase_step(const world *space, uint32_t index, narrowphase_pass pass, tick_lane *lane) {
     pair_gate *gate = &space->gates.items[index];
     pair *state = &space->pairs.items[index];
+    terrain *ground = gate->terrain == NO_INDEX ? NULL : &space->terrains.items[gate->terrain];
     const body *a = &space->bodies.items[gate->bodies[0]];
     const body *b = &space->bodies.items[gate->bodies[1]];
-    const pair_tick t = {space,       gate,        state,
-                         a,           b,           subject_of(space, index),
-                         &lane->rows, &lane->work, skins_of(space, gate)};
+    const pair_tick t = {space,
+                         gate,
+                         state,
+                         ground,
+                         a,
+                         b,
+                         subject_of(space, index),
+                         &lane->rows,
+                         &lane->work,
+                         skins_of(space, gate)};
     const bool swept = body_swept(space, a) | body_swept(space, b);
-    const bool has_impacts = gate->class >= PAIR_CLASS_CONCAVE &&
-                             (a->motion == MOTION_SWEPT || b->motion == MOTION_SWEPT);
+    const bool has_impacts =
+        ground != NULL && (a->motion == MOTION_SWEPT || b->motion == MOTION_SWEPT);
     const double begin = begin_at(&t);
     const double odometer = pair_odometer(space, gate);
     const size_t rows_before = lane->rows.rows.count;
 
     contact found;
     contact_regions regions;
-    const bool near = measure(&t, gate->touching || swept ? hold_at(&t) : begin, &found,
-                              has_impacts ? &regions : NULL);
+    const clearing_verdict verdict = measure(&t, gate->touching || swept ? hold_at(&t) : begin,
+                                             pass, &found, has_impacts ? &regions : NULL);
+    if (verdict == CLEARING_UNKNOWN) {
+        return false;
+    }
+    const bool near = verdict == CLEARING_WITHIN;
     const double gap = found.near.distance - begin;
     bool touched = gate->touching;
     if (touched && swept && has_impacts) {
@@ -246,7 +269,8 @@ void narrowphase_step(const world *space, uint32_t index, tick_lane *lane) {
     }
     if (touched && near && has_impacts) {
         remember_touches(&t, &regions);
-    } else {
-        state->knows_touches = false;
+    } else if (ground != NULL) {
+        ground->knows_touches = false;
     }
+    return true;
 }

@@ -13,8 +13,11 @@ enum { NARROWPHASE_MAX_BATCH = 2048 };
 /* Takes some pairs through the tick. No pair may be given twice. */
 void narrowphase_run(const world *space, const uint32_t *indices, size_t count, tick_lane *lane);
 
-/* The same for one pair that needs a close look. */
-void narrowphase_step(const world *space, uint32_t index, tick_lane *lane);
+/* Searching a mesh is rare and takes much code, so it waits until the quick pairs are done. */
+typedef enum { PASS_FIRST, PASS_SEARCH } narrowphase_pass;
+
+/* The same for one pair that needs a close look. False if that is left to the search pass. */
+bool narrowphase_step(const world *space, uint32_t index, narrowphase_pass pass, tick_lane *lane);
 
 /* Adds a row that shows a pair in contact as the last tick left it. With `last`, it gets the
  * details of a pair's last row. */

@@ -4,7 +4,7 @@
 #include "base/macros.h"
 #include "world/narrowphase.h"
 
-enum { BODIES_AHEAD = 8, PAIRS_AHEAD = 3 };
+enum { BODIES_AHEAD = 8, PAIRS_AHEAD = 2, BUCKETS = 2 * PAIR_CLASSES };
 
 typedef struct {
     uint32_t indices[NARROWPHASE_MAX_BATCH];
@@ -61,35 +61,61 @@ static void keep_close(const world *space, batch *awake, tick_lane *lane) {
     awake->count = kept;
 }
 
+static uint32_t bucket_of(const pair_gate *gate) {
+    return 2u * gate->class + gate->touching;
+}
+
 static void sort_by_class(const world *space, const batch *from, batch *to) {
-    uint32_t starts[PAIR_CLASSES + 1] = {0};
+    uint32_t starts[BUCKETS + 1] = {0};
     for (size_t i = 0; i < from->count; i++) {
-        starts[space->gates.items[from->indices[i]].class + 1]++;
+        starts[bucket_of(&space->gates.items[from->indices[i]]) + 1]++;
     }
-    for (int i = 0; i < PAIR_CLASSES; i++) {
+    for (int i = 0; i < BUCKETS; i++) {
         starts[i + 1] += starts[i];
     }
     for (size_t i = 0; i < from->count; i++) {
-        to->indices[starts[space->gates.items[from->indices[i]].class]++] = from->indices[i];
+        to->indices[starts[bucket_of(&space->gates.items[from->indices[i]])]++] = from->indices[i];
     }
     to->count = from->count;
 }
 
-static void prefetch_pair(const world *space, uint32_t index) {
+ALWAYS_INLINE void prefetch_pair(const world *space, uint32_t index) {
     const pair_gate *gate = &space->gates.items[index];
-    const pair *state = &space->pairs.items[index];
-    if (gate->class >= PAIR_CLASS_CONCAVE) {
-        prefetch(state, sizeof *state);
-    } else {
-        prefetch(state, offsetof(pair, surroundings));
+    prefetch(&space->pairs.items[index], sizeof(pair));
+    if (gate->terrain != NO_INDEX) {
+        prefetch(&space->terrains.items[gate->terrain], 128);
+        prefetch(&space->terrains.items[gate->terrain].knows_touches, 1);
     }
+    prefetch(&space->bodies.items[gate->bodies[0]], 128);
+    prefetch(&space->bodies.items[gate->bodies[1]], 128);
+}
+
+/* Reads what `prefetch_pair` fetched. */
+ALWAYS_INLINE void prefetch_shapes(const world *space, uint32_t index) {
     for (int side = 0; side < 2; side++) {
-        const body *of = &space->bodies.items[gate->bodies[side]];
-        prefetch(&of->shape, 1);
-        if (of->motion == MOTION_SWEPT) {
-            prefetch(&of->route, sizeof of->route);
+        const body *of = &space->bodies.items[space->gates.items[index].bodies[side]];
+        prefetch(of->shape, offsetof(shape, only_part.mesh));
+        prefetch(of->shape->vertices, 1);
+        if (of->swept) {
+            prefetch(body_route(space, of), sizeof(path));
         }
     }
+}
+
+/* Keeps the pairs that are left for the next pass. */
+static void step_each(const world *space, batch *pairs, narrowphase_pass pass, tick_lane *lane) {
+    size_t left = 0;
+    for (size_t i = 0; i < pairs->count; i++) {
+        if (i + 2 * PAIRS_AHEAD < pairs->count) {
+            prefetch_pair(space, pairs->indices[i + 2 * PAIRS_AHEAD]);
+            prefetch_shapes(space, pairs->indices[i + PAIRS_AHEAD]);
+        }
+        /* NOLINTNEXTLINE(clang-analyzer-core.uninitialized.Assign): the sort filled every place. */
+        const uint32_t index = pairs->indices[i];
+        pairs->indices[left] = index;
+        left += !narrowphase_step(space, index, pass, lane);
+    }
+    pairs->count = left;
 }
 
 void narrowphase_run(const world *space, const uint32_t *indices, size_t count, tick_lane *lane) {
@@ -103,11 +129,6 @@ void narrowphase_run(const world *space, const uint32_t *indices, size_t count, 
     }
     keep_close(space, &close, lane);
     sort_by_class(space, &close, &sorted);
-    for (size_t i = 0; i < sorted.count; i++) {
-        if (i + PAIRS_AHEAD < sorted.count) {
-            prefetch_pair(space, sorted.indices[i + PAIRS_AHEAD]);
-        }
-        /* NOLINTNEXTLINE(clang-analyzer-core.CallAndMessage): the sort filled every place. */
-        narrowphase_step(space, sorted.indices[i], lane);
-    }
+    step_each(space, &sorted, PASS_FIRST, lane);
+    step_each(space, &sorted, PASS_SEARCH, lane);
 }

@@ -7,6 +7,9 @@ bool pairs_reserve(world *space, size_t extra) {
     const size_t more = extra > free_slots ? extra - free_slots : 0;
     return LIST_RESERVE(space->account, &space->gates, more) &&
            LIST_RESERVE(space->account, &space->pairs, more) &&
+           LIST_RESERVE(space->account, &space->links, more) &&
+           LIST_RESERVE(space->account, &space->terrains,
+                        space->pairs.count + more - space->terrains.count) &&
            table_reserve(&space->pair_of_key, extra);
 }
 
@@ -34,32 +37,53 @@ static uint8_t class_of(const world *space, const pair_gate *gate) {
                      kinds[1]);
 }
 
+static void drop_terrain(world *space, pair_gate *gate) {
+    if (gate->terrain != NO_INDEX) {
+        space->terrains.items[gate->terrain].next_free = space->first_free_terrain;
+        space->first_free_terrain = gate->terrain;
+        gate->terrain = NO_INDEX;
+    }
+}
+
+/* Sorts a pair whose host comes first into its class, with nothing known of its shapes. */
+static void classify(world *space, uint32_t index) {
+    pair_gate *gate = &space->gates.items[index];
+    gate->class = class_of(space, gate);
+    space->pairs.items[index].cache = (contact_cache){0};
+    if (gate->class < PAIR_CLASS_CONCAVE) {
+        return;
+    }
+    gate->terrain = space->first_free_terrain;
+    if (gate->terrain == NO_INDEX) {
+        gate->terrain = (uint32_t)space->terrains.count++;
+    } else {
+        space->first_free_terrain = space->terrains.items[gate->terrain].next_free;
+    }
+    space->terrains.items[gate->terrain] = (terrain){0};
+}
+
 void pairs_add(world *space, uint64_t key) {
+    pair_links *links = space->links.items;
     uint32_t index = space->first_free_pair;
     if (index == NO_INDEX) {
         index = (uint32_t)space->pairs.count++;
         space->gates.count++;
+        space->links.count++;
     } else {
-        space->first_free_pair = space->pairs.items[index].next[0];
+        space->first_free_pair = links[index].next[0];
     }
-    pair_gate gate = {{(uint32_t)(key >> 32), (uint32_t)key}, .wake_at = -INFINITY};
+    pair_gate gate = {{(uint32_t)(key >> 32), (uint32_t)key}, -INFINITY, .terrain = NO_INDEX};
     if (!body_hosts(&space->bodies.items[gate.bodies[0]], &space->bodies.items[gate.bodies[1]])) {
         SWAP(gate.bodies[0], gate.bodies[1]);
     }
-    gate.class = class_of(space, &gate);
     space->gates.items[index] = gate;
-    pair *added = &space->pairs.items[index];
-    added->cache = (contact_cache){0};
-    if (gate.class >= PAIR_CLASS_CONCAVE) {
-        added->surroundings = (clearing){0};
-    }
-    added->knows_touches = false;
+    classify(space, index);
     for (int side = 0; side < 2; side++) {
         uint32_t *first = &space->bodies.items[gate.bodies[side]].first_pair;
-        added->previous[side] = NO_INDEX;
-        added->next[side] = *first;
+        links[index].previous[side] = NO_INDEX;
+        links[index].next[side] = *first;
         if (*first != NO_INDEX) {
-            space->pairs.items[*first].previous[side_of(space, *first, gate.bodies[side])] = index;
+            links[*first].previous[side_of(space, *first, gate.bodies[side])] = index;
         }
         *first = index;
     }
@@ -68,17 +92,18 @@ void pairs_add(world *space, uint64_t key) {
 
 void pairs_remove(world *space, uint32_t index) {
     pair_gate *gate = &space->gates.items[index];
-    pair *pairs = space->pairs.items;
+    pair_links *links = space->links.items;
     for (int side = 0; side < 2; side++) {
         const uint32_t of_body = gate->bodies[side];
-        const uint32_t next = pairs[index].next[side];
-        const uint32_t previous = pairs[index].previous[side];
+        const uint32_t next = links[index].next[side];
+        const uint32_t previous = links[index].previous[side];
         *(previous == NO_INDEX ? &space->bodies.items[of_body].first_pair
-                               : &pairs[previous].next[side_of(space, previous, of_body)]) = next;
+                               : &links[previous].next[side_of(space, previous, of_body)]) = next;
         if (next != NO_INDEX) {
-            pairs[next].previous[side_of(space, next, of_body)] = previous;
+            links[next].previous[side_of(space, next, of_body)] = previous;
         }
     }
+    drop_terrain(space, gate);
     if (gate->touching) {
         const uint64_t a = space->bodies.items[gate->bodies[0]].id;
         const uint64_t b = space->bodies.items[gate->bodies[1]].id;
@@ -87,22 +112,21 @@ void pairs_remove(world *space, uint32_t index) {
     }
     table_remove(&space->pair_of_key, pair_key(gate->bodies[0], gate->bodies[1]));
     *gate = (pair_gate){{NO_INDEX, NO_INDEX}, .wake_at = INFINITY};
-    pairs[index].next[0] = space->first_free_pair;
+    links[index].next[0] = space->first_free_pair;
     space->first_free_pair = index;
 }
 
 void pairs_reshape(world *space, uint32_t index) {
     pair_gate *gate = &space->gates.items[index];
     pair *changed = &space->pairs.items[index];
-    changed->cache = (contact_cache){0};
-    changed->surroundings = (clearing){0};
-    changed->knows_touches = false;
+    pair_links *links = &space->links.items[index];
     changed->last.part_a = changed->last.part_b = NULL;
     if (!body_hosts(&space->bodies.items[gate->bodies[0]], &space->bodies.items[gate->bodies[1]])) {
         SWAP(gate->bodies[0], gate->bodies[1]);
-        SWAP(changed->next[0], changed->next[1]);
-        SWAP(changed->previous[0], changed->previous[1]);
+        SWAP(links->next[0], links->next[1]);
+        SWAP(links->previous[0], links->previous[1]);
         changed->last = contact_flipped(&changed->last);
     }
-    gate->class = class_of(space, gate);
+    drop_terrain(space, gate);
+    classify(space, index);
 }

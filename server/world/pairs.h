@@ -8,7 +8,7 @@ static inline uint64_t pair_key(uint32_t a, uint32_t b) {
 
 /* The pair after `index` in the list of one of its bodies. */
 static inline uint32_t pairs_next(const world *space, uint32_t index, uint32_t of_body) {
-    return space->pairs.items[index].next[space->gates.items[index].bodies[1] == of_body];
+    return space->links.items[index].next[space->gates.items[index].bodies[1] == of_body];
 }
 
 bool pairs_reserve(world *space, size_t extra);

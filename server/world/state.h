@@ -30,20 +30,20 @@ typedef struct {
     uint32_t group;
     uint32_t first_pair; /* In a free slot, the next free one. */
 
-    path route;         /* If it is swept. */
     uint64_t added_in;  /* The step; it tells a body from an earlier one with the same id. */
     uint32_t character; /* Its place among them, if it is one. */
     float leeway;       /* A character's reach, and how far it last strayed from its route. */
 } body;
 
 /* Pairs of one class take the same branches, so a tick takes them together. */
-enum { PAIR_CLASS_CONCAVE = 25, PAIR_CLASSES = 32 };
+enum { PAIR_CLASS_CONCAVE = 25, PAIR_CLASSES = 30 };
 
 /* What every tick checks of a pair. */
 typedef struct {
     uint32_t bodies[2]; /* The first hosts the second. NO_INDEX in a free slot. */
     /* Until the bodies' odometers add up to more than this, nothing can happen between them. */
     double wake_at;
+    uint32_t terrain; /* Its place among them, if it is concave. */
     uint8_t class;
     bool touching, penetrating;
 } pair_gate;
@@ -51,12 +51,21 @@ typedef struct {
 /* A pair of bodies whose boxes overlap, or that are in contact. */
 typedef struct {
     _Alignas(64) contact_cache cache;
-    uint32_t next[2], previous[2]; /* Each body's list of its pairs. */
-    bool knows_touches;
     contact last; /* While touching: at the end of the last tick, in the world. */
-    clearing surroundings;
-    known_touches touches;
 } pair;
+
+/* Each body's list of its pairs. In a free slot, `next[0]` is the next free one. */
+typedef struct {
+    uint32_t next[2], previous[2];
+} pair_links;
+
+/* What a pair knows of its concave host. */
+typedef struct {
+    _Alignas(64) clearing surroundings;
+    bool knows_touches;
+    known_touches touches;
+    uint32_t next_free;
+} terrain;
 
 /* A row of the last tick's transforms. Games tend to send the same ids in the same order. */
 typedef struct {
@@ -89,6 +98,7 @@ struct world {
     LIST(body) bodies;
     /* By body: a bound on how far any of its points has ever moved. */
     LIST(double) odometers;
+    LIST(path) routes;       /* By body, if it is swept. */
     LIST(uint64_t) mentions; /* By body: the step and the field that last named it. */
     table body_of_id;
     LIST(row_guess) row_guesses; /* Emptied when a body is removed. */
@@ -101,8 +111,10 @@ struct world {
 
     LIST(pair_gate) gates;
     LIST(pair) pairs;
+    LIST(pair_links) links;
+    LIST(terrain) terrains; /* With room for every pair, since a put can make one concave. */
     table pair_of_key;
-    uint32_t first_free_pair;
+    uint32_t first_free_pair, first_free_terrain;
     size_t contact_count;
     LIST(id_pair) lost; /* Contacts that a removal or a filter ended, until they are reported. */
     bool behind;        /* A tick overflowed, so every pair must be looked at. */
@@ -133,9 +145,13 @@ static inline bool body_jumped(const world *space, const body *of) {
     return (of->moved_in == space->step) & of->jumped;
 }
 
+static inline path *body_route(const world *space, const body *of) {
+    return &space->routes.items[of - space->bodies.items];
+}
+
 /* A body that did not travel in this step stands at its new pose throughout. */
 static inline path body_path(const world *space, const body *of) {
-    return body_swept(space, of) ? of->route : (path){.start = of->at};
+    return body_swept(space, of) ? *body_route(space, of) : (path){.start = of->at};
 }
 
 static inline character *character_of(const world *space, const body *of) {

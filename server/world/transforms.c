@@ -83,7 +83,7 @@ static bool move_body(world *space, uint32_t index, const placement *to, dvec3 s
             route.spin = dquat_spin_between(moving->at.rotation, to->rotation);
         }
         turn = dvec3_norm(route.spin) + (spun ? SPIN_MISMATCH : 0);
-        moving->route = route;
+        *body_route(space, moving) = route;
     }
     moving->swept = sweeps && (turn > 0 || dvec3_norm2(travel) > 0);
     moving->at = *to;
@@ -98,7 +98,7 @@ static void move_rows(void *context, worker *self, size_t begin, size_t end) {
     for (size_t i = begin; i < end; i++) {
         transform_row *row = &job->rows[i];
         if (i + PREFETCH_ROWS < end && row[PREFETCH_ROWS].body != NO_INDEX) {
-            prefetch(&job->space->bodies.items[row[PREFETCH_ROWS].body], offsetof(body, route));
+            prefetch(&job->space->bodies.items[row[PREFETCH_ROWS].body], offsetof(body, added_in));
         }
         placement to;
         dvec3 spin;

@@ -47,7 +47,8 @@ status world_create(const world_settings *settings, const world_limits *limits, 
                         .pair_of_key = {.account = account},
                         .first_free_body = NO_INDEX,
                         .first_free_character = NO_INDEX,
-                        .first_free_pair = NO_INDEX};
+                        .first_free_pair = NO_INDEX,
+                        .first_free_terrain = NO_INDEX};
     if (!history_create(*created)) {
         world_destroy(*created);
         *created = NULL;
@@ -69,6 +70,7 @@ void world_destroy(world *space) {
     }
     LIST_FREE(&space->bodies);
     LIST_FREE(&space->odometers);
+    LIST_FREE(&space->routes);
     LIST_FREE(&space->mentions);
     LIST_FREE(&space->row_guesses);
     LIST_FREE(&space->moved);
@@ -76,6 +78,8 @@ void world_destroy(world *space) {
     LIST_FREE(&space->characters);
     LIST_FREE(&space->gates);
     LIST_FREE(&space->pairs);
+    LIST_FREE(&space->links);
+    LIST_FREE(&space->terrains);
     LIST_FREE(&space->lost);
     LIST_FREE(&space->lanes);
     table_free(&space->body_of_id);

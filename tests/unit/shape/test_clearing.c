@@ -81,8 +81,13 @@ static void check_step(wanderer *w, const path *route, bool wants_regions, int w
     contact warm;
     contact cold;
     contact_regions regions;
-    const bool near = clearing_contact(&w->space, w->level, w->body, &at, reach, &w->cache,
-                                       &w->work, &warm, wants_regions ? &regions : NULL);
+    contact_regions *wanted = wants_regions ? &regions : NULL;
+    const clearing_verdict verdict =
+        clearing_consult(&w->space, w->level, w->body, &at, reach, &w->cache, &warm, wanted);
+    const bool near = verdict == CLEARING_UNKNOWN
+                          ? clearing_search(&w->space, w->level, w->body, &at, reach, &w->cache,
+                                            &w->work, &warm, wanted)
+                          : verdict == CLEARING_WITHIN;
     shape_contact(w->level, w->body, &at, INFINITY, &(contact_cache){0}, &w->work, &cold, NULL);
     const double excess = warm.near.distance - cold.near.distance;
     if (near ? !(fabs(excess) <= ACCURACY)
