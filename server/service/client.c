@@ -103,14 +103,15 @@ status client_submit(service_client *client, task_kind kind, const envelope *req
 }
 
 void client_collect(service_client *client, task *work) {
-    if (work->outcome == TASK_MUST_WAIT) {
+    const bool asks = work->kind == TASK_ASK || work->kind == TASK_ASIDE;
+    if (work->outcome == TASK_MUST_WAIT || (asks && work->outcome == TASK_CONTINUES)) {
         return;
     }
     if (client->current == work) {
         client->current = NULL;
         client->strain = work->strain;
     }
-    if (work->kind == TASK_ASK) {
+    if (asks) {
         SWAP(work->inline_shapes, client->inline_shapes);
     }
     if (work->subscribed != FEED_NONE) {

@@ -10,7 +10,7 @@ enum {
     MAX_STRAIN = 4,
 };
 
-static const int niceness[LANE_COUNT] = {[LANE_HEAVY] = 5, [LANE_BUILD] = 10};
+static const int niceness[LANE_COUNT] = {[LANE_HEAVY] = 5, [LANE_BUILD] = 10, [LANE_ASIDE] = 10};
 
 static size_t workspace_count(const lane_set *lanes) {
     return lanes->workspaces == NULL ? 0 : (size_t)lanes->count * lanes->width;

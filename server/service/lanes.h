@@ -14,6 +14,7 @@ typedef enum {
     LANE_RELIEF,
     LANE_HEAVY, /* For clients whose requests have been long. */
     LANE_BUILD,
+    LANE_ASIDE, /* For guests' long queries, which must hold up no work of an owner's. */
     LANE_COUNT
 } lane_kind;
 

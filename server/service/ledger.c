@@ -4,14 +4,39 @@
 
 #include "shape/shape.h"
 
-void ledger_init(ledger *usage, budget *account) {
-    *usage = (ledger){.uses.account = account, .places.account = account};
+void ledger_init(ledger *usage, budget *account, uint32_t history_ticks) {
+    *usage = (ledger){
+        .uses.account = account, .places.account = account, .history_ticks = history_ticks};
+}
+
+static void forget_until(ledger *usage, uint64_t tick) {
+    ledger_memory *items = usage->remembered.items;
+    while (usage->forgotten < usage->remembered.count && items[usage->forgotten].due <= tick) {
+        ledger_drop(usage, items[usage->forgotten++].shape);
+    }
+    if (usage->forgotten > usage->remembered.count / 2) {
+        usage->remembered.count -= usage->forgotten;
+        memmove(items, items + usage->forgotten, usage->remembered.count * sizeof *items);
+        usage->forgotten = 0;
+    }
+}
+
+/* The body had it in the tick before this one. */
+static void drop_from_body(ledger *usage, shape *held) {
+    if (usage->history_ticks > 1 && LIST_RESERVE(usage->uses.account, &usage->remembered, 1)) {
+        LIST_PUSH(&usage->remembered,
+                  (ledger_memory){usage->ticks + usage->history_ticks - 1, held});
+    } else {
+        ledger_drop(usage, held);
+    }
 }
 
 void ledger_free(ledger *usage) {
     for (size_t i = 0; i < usage->bodies.count; i++) {
         ledger_drop(usage, usage->bodies.items[i].shape);
     }
+    forget_until(usage, UINT64_MAX);
+    LIST_FREE(&usage->remembered);
     LIST_FREE(&usage->bodies);
     table_free(&usage->places);
     table_free(&usage->uses);
@@ -57,7 +82,7 @@ static void remove_body(ledger *usage, uint64_t id) {
         return;
     }
     ledger_body *bodies = usage->bodies.items;
-    ledger_drop(usage, bodies[place].shape);
+    drop_from_body(usage, bodies[place].shape);
     bodies[place] = bodies[--usage->bodies.count];
     table_put(&usage->places, bodies[place].id, place);
     table_remove(&usage->places, id);
@@ -67,7 +92,7 @@ static void put_body(ledger *usage, uint64_t id, shape *held) {
     const uint32_t place = table_get(&usage->places, id);
     if (place != TABLE_MISSING) {
         ledger_add(usage, held);
-        ledger_drop(usage, usage->bodies.items[place].shape);
+        drop_from_body(usage, usage->bodies.items[place].shape);
         usage->bodies.items[place].shape = held;
     } else if (table_reserve(&usage->places, 1) &&
                LIST_RESERVE(usage->places.account, &usage->bodies, 1)) {
@@ -89,6 +114,7 @@ static bool put_was_refused(const rejection_list *refused, size_t *next, size_t 
 }
 
 void ledger_note_tick(ledger *usage, const tick_input *input, const rejection_list *refused) {
+    forget_until(usage, ++usage->ticks);
     for (size_t row = 0; row < input->remove_count; row++) {
         remove_body(usage, input->remove[row]);
     }

@@ -22,7 +22,7 @@ status room_create(service *host, const world_settings *settings, room **created
         budget_free(place);
         return outcome;
     }
-    ledger_init(&place->usage, &place->memory);
+    ledger_init(&place->usage, &place->memory, settings->history_ticks);
     catalog_init(&place->shapes, &place->memory, &place->usage);
     place->inline_shapes.account = &place->memory;
     chain_init(&place->members);
@@ -82,8 +82,9 @@ static void note_subscribers(room *place, task *work) {
     }
 }
 
-/* The owner goes first, so it waits for at most one guest on each worker. Guests get their turn all
- * the same, because this runs when the owner's task ends and before its next is submitted. */
+/* The owner goes first, so it waits for at most one guest's short turn on each worker. Guests get
+ * their turn all the same, because this runs when the owner's task ends and before its next is
+ * submitted. */
 static void start_tasks(room *place) {
     for (;;) {
         chain *queue =
@@ -121,7 +122,7 @@ void room_withdraw(task *work) {
 static void end_turn(room *place, const task *work) {
     if (reads_only(work)) {
         place->readers--;
-    } else if (work->kind != TASK_BUILD) {
+    } else if (!task_is_background(work)) {
         const world_stats stats = world_get_stats(place->space);
         place->summary = (room_summary){stats.tick, place->shapes.entries.count,
                                         place->usage.shape_bytes, stats.bodies, stats.contacts};
@@ -138,8 +139,8 @@ void room_finish(task *work) {
     room *place = room_retain(work->room);
     work->running = false;
     end_turn(place, work);
-    if (work->outcome == TASK_CONTINUES && work->kind == TASK_REGISTER) {
-        work->kind = TASK_BUILD;
+    if (work->outcome == TASK_CONTINUES && !task_is_background(work)) {
+        work->kind = work->kind == TASK_ASK ? TASK_ASIDE : TASK_BUILD;
         task_start(work);
     } else if (work->outcome == TASK_CONTINUES) {
         work->kind = TASK_INSTALL;

@@ -8,7 +8,7 @@
  * `work->outcome`. `memory` is emptied afterwards. */
 typedef status serve_function(task *work, worker *self, arena *memory, error *err);
 
-serve_function serve_greeting, serve_tick, serve_ask, serve_subscribe;
+serve_function serve_greeting, serve_tick, serve_ask, serve_aside, serve_subscribe;
 serve_function serve_register, serve_build, serve_install, serve_release;
 
 decoder serve_decoder(task *work, worker *self, arena *memory, holds *inline_shapes);

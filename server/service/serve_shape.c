@@ -120,7 +120,7 @@ status serve_register(task *work, worker *self, arena *memory, error *err) {
     registration *pending = &work->shape;
     const bool big = work->request.body.count > SMALL_SHAPE_BYTES;
     if (big) {
-        memory = &pending->place.memory;
+        memory = &work->own.memory;
         arena_reset(memory, SIZE_MAX); /* This may not be its first try. */
     }
     Collide__V1__Request *message = NULL;

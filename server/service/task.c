@@ -12,6 +12,7 @@ static serve_function *const servers[] = {
     [TASK_SUBSCRIBE] = serve_subscribe, [TASK_TICK] = serve_tick,
     [TASK_RELEASE] = serve_release,     [TASK_REGISTER] = serve_register,
     [TASK_INSTALL] = serve_install,     [TASK_BUILD] = serve_build,
+    [TASK_ASIDE] = serve_aside,
 };
 
 static void hand_back(task *work) {
@@ -43,7 +44,10 @@ static void run(pool_job *job, worker *self) {
     }
     arena_restore(&self->scratch, mark);
     arena_reset(memory, WORKSPACE_KEEP_BYTES);
-    work->strain = lanes_add_strain(work->strain, read_clock() - start_ns);
+    /* Or the guest's next turn would be taken at low priority, while the owner waits for it. */
+    if (work->kind != TASK_ASIDE) {
+        work->strain = lanes_add_strain(work->strain, read_clock() - start_ns);
+    }
     hand_back(work);
 }
 
@@ -66,7 +70,7 @@ task *task_create(room *place, task_kind kind, const envelope *request, buffer *
     };
     chain_init(&work->client_link);
     chain_init(&work->queue_link);
-    workspace_init(&work->shape.place, &host->memory, host->limits.request_bytes);
+    workspace_init(&work->own, &host->memory, host->limits.request_bytes);
     host->task_count++;
     return work;
 }
@@ -78,7 +82,7 @@ void task_destroy(task *work) {
     buffer_release(&work->reply);
     buffer_release(&work->frame);
     holds_free(&work->inline_shapes);
-    arena_free(&work->shape.place.memory);
+    arena_free(&work->own.memory);
     chain_remove(&work->client_link);
     chain_append(&work->host->spare_tasks, &work->queue_link);
     work->host->task_count--;
@@ -95,7 +99,9 @@ void task_free_spares(service *host) {
 void task_start(task *work) {
     chain_remove(&work->queue_link);
     work->running = true;
-    work->lane = work->kind == TASK_BUILD ? LANE_BUILD : lanes_for_strain(work->strain);
+    work->lane = work->kind == TASK_BUILD   ? LANE_BUILD
+                 : work->kind == TASK_ASIDE ? LANE_ASIDE
+                                            : lanes_for_strain(work->strain);
     lanes_submit(&work->host->lanes, work->lane, &work->job);
 }
 

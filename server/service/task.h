@@ -3,6 +3,7 @@
 #include "service/holds.h"
 #include "service/host.h"
 #include "service/scan.h"
+#include "world/snapshot.h"
 
 typedef struct room room;
 
@@ -16,8 +17,9 @@ typedef enum {
     TASK_RELEASE,
     TASK_REGISTER,
     TASK_INSTALL,
-    /* This does neither. A big shape goes from REGISTER through BUILD to INSTALL. */
-    TASK_BUILD,
+    /* These do neither, and run in the background. */
+    TASK_BUILD, /* A big shape goes from REGISTER through this to INSTALL. */
+    TASK_ASIDE, /* A guest's long ASK goes on to this. */
 } task_kind;
 
 typedef enum {
@@ -36,14 +38,19 @@ typedef struct {
     buffer *frames;
 } task_update;
 
-/* A RegisterShape outlives its turn on a worker, so it brings its own memory. */
 typedef struct {
-    workspace place;
     const Collide__V1__RegisterShape *message;
     shape_spec spec;
     shape *built; /* If NULL after the build, `failure` says why. */
     error failure;
 } registration;
+
+typedef struct {
+    query *queries;
+    answer *answers;
+    size_t count;
+    snapshot *seen; /* If it has been set aside. */
+} inquiry;
 
 typedef struct task {
     /* The transport's thread only. */
@@ -62,13 +69,19 @@ typedef struct task {
     buffer *frame;   /* Keeps `request` alive. */
     envelope request;
     holds inline_shapes;
+    workspace own; /* For what must outlive its turn on a worker. */
     registration shape;
+    inquiry ask;
 
     task_outcome outcome;
     buffer *reply;        /* NULL if memory ran out. */
     feed_kind subscribed; /* What a Subscribe that worked asked for. */
     task_update updates[FEED_COUNT];
 } task;
+
+static inline bool task_is_background(const task *work) {
+    return work->kind == TASK_BUILD || work->kind == TASK_ASIDE;
+}
 
 /* Retains the room and the frame. NULL if memory ran out. */
 task *task_create(room *place, task_kind kind, const envelope *request, buffer *frame);

@@ -165,6 +165,20 @@ static void test_status_counts_each_shape_in_use_once(void **state) {
     assert_int_equal(world_size(owner, bytes), 0);
 }
 
+static void test_status_counts_a_shape_while_the_history_uses_it(void **state) {
+    peer *owner = rig_open(
+        *state, OPEN(CREATE, "", .settings = MESSAGE(Settings, settings, .history_ticks = 3)));
+    const uint64_t bytes =
+        peer_call(owner, REGISTER(1, peer_floor(owner, 100)))->shape_info->memory_bytes;
+    peer_tick(owner, TICK(PUT(BODY(1, SHAPE_ID(1), 0))));
+    peer_call(owner, RELEASE(1));
+    peer_tick(owner, TICK(COLUMN(uint64_t, remove, 1)));
+    peer_tick(owner, TICK());
+    assert_int_equal(world_size(owner, bytes), 1);
+    peer_tick(owner, TICK());
+    assert_int_equal(world_size(owner, bytes), 0);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         RIG_TEST(test_bad_shapes_are_named_and_leave_the_id_free),
@@ -176,6 +190,7 @@ int main(void) {
         RIG_TEST(test_a_build_outlives_its_client),
         RIG_TEST(test_many_builds_at_once_are_all_answered),
         RIG_TEST(test_status_counts_each_shape_in_use_once),
+        RIG_TEST(test_status_counts_a_shape_while_the_history_uses_it),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -6,6 +6,7 @@
 #include "base/macros.h"
 #include "inquiry.h"
 #include "support/test.h"
+#include "world/snapshot.h"
 
 enum { STEPS = 120, PAIRS = 6 };
 
@@ -18,6 +19,7 @@ typedef struct {
     inquiry hits;
     query questions[1 + PAIRS];
     answer answers[1 + PAIRS];
+    snapshot *copy; /* Of the world at some later tick. */
 } memory;
 
 typedef struct {
@@ -147,12 +149,14 @@ static bool same_answer(const answer *a, const answer *b, const query *question)
                                    : same_hits(&a->hits, &b->hits, question);
 }
 
-static void ask_again(game *g, size_t step) {
+static void ask_again(game *g, size_t step, bool of_copy) {
     memory *then = &g->past[step];
     for (size_t i = 0; then->asked && i <= PAIRS; i++) {
         then->questions[i].rewind = (query_rewind){.wanted = true, .from_tick = then->tick};
-        const answer reply = rig_ask(&g->rig, &then->questions[i]);
-        if (step + g->history_ticks < g->steps) {
+        answer reply;
+        world_ask(of_copy ? snapshot_world(then->copy) : g->rig.space, &then->questions[i],
+                  g->rig.self, &g->rig.out, &reply);
+        if (!of_copy && step + g->history_ticks < g->steps) {
             assert_true(reply.kind == ANSWER_ERROR && reply.error.code == STATUS_OUT_OF_RANGE);
         } else if (!same_answer(&reply, &then->answers[i], &then->questions[i])) {
             print_error("seed %" PRIu64 ", step %zu seen from %zu: kind %d, pick %d differs\n",
@@ -169,8 +173,19 @@ static void compare_with_live(game *g) {
         ask_live(g, &g->past[g->steps - 1]);
     }
     const size_t reach = size_min(g->history_ticks + 1, g->steps);
-    ask_again(g, g->steps - 1 - below(g, reach));
-    ask_again(g, g->steps - reach + (reach > 1 && below(g, 4) > 0));
+    const size_t step = g->steps - 1 - below(g, reach);
+    memory *then = &g->past[step];
+    ask_again(g, step, false);
+    ask_again(g, g->steps - reach + (reach > 1 && below(g, 4) > 0), false);
+    if (then->asked && then->copy == NULL && step + g->history_ticks >= g->steps && step % 3 == 0) {
+        then->copy = snapshot_take(g->rig.space, then->questions, 1 + PAIRS, &g->kept);
+    }
+    for (size_t i = 0; g->steps == STEPS && i < STEPS; i++) {
+        if (g->past[i].copy != NULL) {
+            ask_again(g, i, true);
+            snapshot_release(g->past[i].copy);
+        }
+    }
 }
 
 static void blend_body(model_body *from, const model_body *to, double blend) {
