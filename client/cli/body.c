@@ -1,5 +1,7 @@
 #include "cli/body.h"
 
+#include <math.h>
+
 #include "cli/parse.h"
 #include "cli/progress.h"
 
@@ -12,7 +14,7 @@ typedef struct {
     uint64_t count;
 } passing_shapes;
 
-outcome body_parse_options(const session *run, cld_body *body) {
+outcome body_parse_options(session *run, cld_body *body) {
     uint64_t layer = 0, group = 0;
     int motion = (int)body->motion;
     TRY(parse_pose(&run->args, OPTION_AT, OPTION_ROTATION, &body->pose));
@@ -20,10 +22,49 @@ outcome body_parse_options(const session *run, cld_body *body) {
     TRY(parse_whole("--group", session_option(run, OPTION_GROUP), 0, UINT32_MAX, &group));
     TRY(parse_choice("--motion", session_option(run, OPTION_MOTION), "swept, discrete, static",
                      &motion));
+    TRY(parse_layers("--ignore-layers", session_option(run, OPTION_IGNORE_LAYERS), &run->memory,
+                     &body->ignore_layers));
     body->layer = (uint32_t)layer;
     body->group = (uint32_t)group;
     body->motion = (cld_motion)motion;
     body->sensor = session_has(run, OPTION_SENSOR);
+    return OUTCOME_OK;
+}
+
+outcome body_parse_character(const session *run, cld_character *character, cld_body *body) {
+    if (!session_has(run, OPTION_CHARACTER)) {
+        for (size_t i = 0; i < OPTION_COUNT; i++) {
+            if ((CHARACTER_OPTIONS >> i & 1) != 0 && session_has(run, (option)i)) {
+                return fail_with(OUTCOME_USAGE, "%s needs --character", option_specs[i].name);
+            }
+        }
+        return OUTCOME_OK;
+    }
+    double degrees = 0;
+    TRY(parse_size("--step-height", session_option(run, OPTION_STEP_HEIGHT),
+                   &character->step_height));
+    TRY(parse_size("--snap-distance", session_option(run, OPTION_SNAP_DISTANCE),
+                   &character->snap_distance));
+    TRY(parse_size("--skin", session_option(run, OPTION_SKIN), &character->skin));
+    TRY(parse_positive("--max-slope", session_option(run, OPTION_MAX_SLOPE), &degrees));
+    if (degrees > 90) {
+        return fail_with(OUTCOME_USAGE, "--max-slope is %g, but must be at most 90", degrees);
+    }
+    character->max_slope = (float)(degrees / 180 * M_PI);
+    body->character = character;
+    return OUTCOME_OK;
+}
+
+outcome body_parse_ids(session *run, const uint64_t **ids) {
+    const size_t count = run->args.operand_count;
+    uint64_t *parsed = ARENA_ARRAY(&run->memory, uint64_t, count);
+    if (parsed == NULL) {
+        return fail_with(OUTCOME_REFUSED, "not enough memory for %zu ids", count);
+    }
+    for (size_t i = 0; i < count; i++) {
+        TRY(parse_id("ID", run->args.operands[i], &parsed[i]));
+    }
+    *ids = parsed;
     return OUTCOME_OK;
 }
 

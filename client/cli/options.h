@@ -26,9 +26,24 @@ typedef enum {
     OPTION_LAYER,
     OPTION_GROUP,
     OPTION_SENSOR,
+    OPTION_IGNORE_LAYERS,
+    OPTION_CHARACTER,
+    OPTION_STEP_HEIGHT,
+    OPTION_MAX_SLOPE,
+    OPTION_SNAP_DISTANCE,
+    OPTION_SKIN,
+    OPTION_HISTORY,
     OPTION_TELEPORT,
+    OPTION_TICKS,
     OPTION_LENGTH,
+    OPTION_WITHIN,
     OPTION_ALL,
+    OPTION_ANY,
+    OPTION_MAX_HITS,
+    OPTION_IGNORE_BODIES,
+    OPTION_IGNORE_GROUP,
+    OPTION_SENSORS,
+    OPTION_REWIND,
     OPTION_LIMIT,
     OPTION_FOLLOW,
     OPTION_TAKEOVER,
@@ -45,6 +60,7 @@ typedef enum {
 } option;
 
 typedef uint64_t option_set;
+_Static_assert(OPTION_COUNT <= 64, "each option is a bit of a set");
 
 #define WITH(name) ((option_set)1 << OPTION_##name)
 #define COMMON_OPTIONS                                                                             \

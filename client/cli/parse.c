@@ -62,6 +62,43 @@ outcome parse_positive(const char *what, const char *text, double *out) {
     return OUTCOME_OK;
 }
 
+outcome parse_size(const char *what, const char *text, float *out) {
+    double size = *out;
+    if (text != NULL && (parse_list(text, &size, 1) != 1 || size < 0)) {
+        return fail_with(OUTCOME_USAGE, "%s is '%s', but must be a number, 0 or more", what, text);
+    }
+    *out = (float)size;
+    return OUTCOME_OK;
+}
+
+outcome parse_wholes(const char *what, const char *text, uint64_t lowest, uint64_t highest,
+                     arena *memory, uint64_t **out, size_t *count) {
+    if (text == NULL) {
+        return OUTCOME_OK;
+    }
+    const size_t size = strlen(text) + 1;
+    char *rest = ARENA_ARRAY(memory, char, size);
+    *out = ARENA_ARRAY(memory, uint64_t, size);
+    if (rest == NULL || *out == NULL) {
+        return fail_with(OUTCOME_REFUSED, "not enough memory for %s", what);
+    }
+    memcpy(rest, text, size);
+    for (*count = 0; rest != NULL; ++*count) {
+        TRY(parse_whole(what, strsep(&rest, ","), lowest, highest, &(*out)[*count]));
+    }
+    return OUTCOME_OK;
+}
+
+outcome parse_layers(const char *what, const char *text, arena *memory, uint64_t *out) {
+    uint64_t *layers = NULL;
+    size_t count = 0;
+    TRY(parse_wholes(what, text, 0, 63, memory, &layers, &count));
+    for (size_t i = 0; i < count; i++) {
+        *out |= UINT64_C(1) << layers[i];
+    }
+    return OUTCOME_OK;
+}
+
 outcome parse_vector(const char *what, const char *text, cld_dvec3 *out) {
     double v[3];
     if (text == NULL) {

@@ -3,6 +3,7 @@
 #pragma once
 #include <collide/collide.h>
 
+#include "base/arena.h"
 #include "cli/options.h"
 
 /* How many finite numbers `text` lists, between commas or spaces; 0 if it is anything else. Only
@@ -16,7 +17,15 @@ outcome parse_whole(const char *what, const char *text, uint64_t lowest, uint64_
                     uint64_t *out);
 outcome parse_id(const char *what, const char *text, uint64_t *out);
 outcome parse_positive(const char *what, const char *text, double *out);
+outcome parse_size(const char *what, const char *text, float *out); /* 0 or more. */
 outcome parse_vector(const char *what, const char *text, cld_dvec3 *out);
+
+/* Whole numbers with commas between. */
+outcome parse_wholes(const char *what, const char *text, uint64_t lowest, uint64_t highest,
+                     arena *memory, uint64_t **out, size_t *count);
+
+/* The same for layers, which become bits. */
+outcome parse_layers(const char *what, const char *text, arena *memory, uint64_t *out);
 
 /* AXIS:DEGREES, where the axis is x, y, z or a vector, or else a quaternion X,Y,Z,W. */
 outcome parse_rotation(const char *what, const char *text, cld_quat *out);

@@ -67,6 +67,10 @@ void report_hits(const session *run, const cld_hits *hits, const char *measure) 
         const cld_hit hit = cld_hit_at(hits, i);
         json_t *row = json_object();
         json_object_set_new(row, "body", value_id(hit.body));
+        json_array_append_new(rows, row);
+        if (hits->distances == NULL) {
+            continue;
+        }
         json_object_set_new(row, measure, value_float(hit.distance));
         json_object_set_new(row, "point", value_dvec3(hit.point));
         json_object_set_new(row, "normal", value_vec3(hit.normal));
@@ -74,10 +78,12 @@ void report_hits(const session *run, const cld_hits *hits, const char *measure) 
         json_object_set_new(row, "element", value_count(hit.site.element));
         json_object_set_new(row, "material", value_count(hit.site.material));
         json_object_set_new(row, "uv", report_uv(hit.site));
-        json_array_append_new(rows, row);
+        if (session_has(run, OPTION_JSON)) {
+            json_object_set_new(row, "part", value_count(hit.site.part));
+        }
     }
     report_table(run, json_pack("{so}", "hits", rows), "hits", "no hit");
     if (hits->truncated_count > 0) {
-        complain("warning: the server's limit kept only the nearest %zu hits", hits->count);
+        complain("warning: there are more hits, but only the nearest %zu are shown", hits->count);
     }
 }

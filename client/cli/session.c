@@ -132,6 +132,8 @@ outcome session_find_world(session *run, const cld_world_status **found) {
 }
 
 outcome session_own(session *run, bool create) {
+    uint64_t history = 0;
+    TRY(parse_whole("--history", session_option(run, OPTION_HISTORY), 0, UINT32_MAX, &history));
     TRY(session_connect(run));
     /* Resume first, because creating would wipe a world that awaits its owner. */
     cld_open_options open = {.world = session_option(run, OPTION_WORLD),
@@ -141,7 +143,9 @@ outcome session_own(session *run, bool create) {
     const cld_opened *opened = NULL;
     cld_code code = cld_open(run->client, &open, &opened);
     if (code == CLD_NOT_FOUND && create) {
-        open = (cld_open_options){.world = open.world, .token = run->token, .settings.keep = true};
+        open = (cld_open_options){.world = open.world,
+                                  .token = run->token,
+                                  .settings = {.history_ticks = (uint32_t)history, .keep = true}};
         code = cld_open(run->client, &open, &opened);
     }
     switch (code) {
@@ -159,6 +163,12 @@ outcome session_own(session *run, bool create) {
     }
     run->owns_world = true;
     run->created_world = open.mode == CLD_OPEN_CREATE;
+    if (session_has(run, OPTION_HISTORY) && opened->settings.history_ticks != history) {
+        return fail_with(OUTCOME_REFUSED,
+                         "world '%s' keeps %u ticks of history, and only a new world can be given "
+                         "another number",
+                         open.world, (unsigned)opened->settings.history_ticks);
+    }
     if (create && !opened->settings.keep) {
         complain("warning: world '%s' is not a kept one, so it ends unless its owner comes back",
                  open.world);

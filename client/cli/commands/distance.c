@@ -2,6 +2,7 @@
 
 #include "cli/command.h"
 #include "cli/parse.h"
+#include "cli/query.h"
 #include "cli/report.h"
 #include "cli/shape.h"
 #include "cli/value.h"
@@ -56,6 +57,10 @@ static outcome distance(session *run) {
     TRY(parse_operand(run, operands[0], OPTION_AT_A, OPTION_ROTATION_A, &query.pair.a));
     TRY(parse_operand(run, operands[1], OPTION_AT_B, OPTION_ROTATION_B, &query.pair.b));
     TRY(model_check_options_used(run));
+    TRY(query_parse_rewind(run, &query.rewind));
+    if (session_has(run, OPTION_REWIND) && !session_has(run, OPTION_WORLD)) {
+        return fail_with(OUTCOME_USAGE, "--rewind needs --world NAME");
+    }
     TRY(session_has(run, OPTION_WORLD) ? session_join(run) : open_private_world(run));
     const cld_answer *answer = NULL;
     TRY(session_ask(run, &query, &answer));
@@ -71,8 +76,8 @@ const command command_distance = {
     .operands = "A B",
     .min_operands = 2,
     .max_operands = 2,
-    .optional =
-        WITH(WORLD) | WITH(AT_A) | WITH(ROTATION_A) | WITH(AT_B) | WITH(ROTATION_B) | FILE_OPTIONS,
+    .optional = WITH(WORLD) | WITH(AT_A) | WITH(ROTATION_A) | WITH(AT_B) | WITH(ROTATION_B) |
+                WITH(REWIND) | FILE_OPTIONS,
     .summary = "measure the gap or depth between two bodies or shapes",
     .details =
         "Shows the gap between A and B, or minus their depth, and their closest points. Each\n"

@@ -6,9 +6,11 @@
 
 static outcome put(session *run) {
     cld_body body = {0};
+    cld_character character = {0};
     const cld_tick_result *result = NULL;
     TRY(parse_id("ID", run->args.operands[0], &body.id));
     TRY(body_parse_options(run, &body));
+    TRY(body_parse_character(run, &character, &body));
     TRY(shape_parse(run, run->args.operands[1], &body.shape));
     TRY(model_check_options_used(run));
     TRY(session_own(run, true));
@@ -24,7 +26,8 @@ const command command_put = {
     .max_operands = 2,
     .required = WITH(WORLD),
     .optional = WITH(AT) | WITH(ROTATION) | WITH(MOTION) | WITH(LAYER) | WITH(GROUP) |
-                WITH(SENSOR) | WITH(TAKEOVER) | FILE_OPTIONS,
+                WITH(SENSOR) | WITH(IGNORE_LAYERS) | WITH(CHARACTER) | CHARACTER_OPTIONS |
+                WITH(HISTORY) | WITH(TAKEOVER) | FILE_OPTIONS,
     .summary = "add or replace a body",
     .details = "Adds a body, or replaces the one with that id, and shows the contact events that\n"
                "follow. A new world is created if need be, and kept until it is destroyed.\n",

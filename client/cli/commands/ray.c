@@ -1,6 +1,6 @@
 #include "cli/command.h"
 #include "cli/parse.h"
-#include "cli/report.h"
+#include "cli/query.h"
 
 static outcome ray(session *run) {
     cld_dvec3 origin = {0}, towards = {0};
@@ -17,13 +17,8 @@ static outcome ray(session *run) {
     const cld_query query = {
         .kind = CLD_QUERY_RAYS,
         .rays = {1, &origin, &direction, session_has(run, OPTION_LENGTH) ? &length : NULL},
-        .pick = session_has(run, OPTION_ALL) ? CLD_PICK_ALL : CLD_PICK_CLOSEST,
     };
-    const cld_answer *answer = NULL;
-    TRY(session_join(run));
-    TRY(session_ask(run, &query, &answer));
-    report_hits(run, &answer->hits, "distance");
-    return OUTCOME_OK;
+    return query_show_hits(run, query, "distance");
 }
 
 const command command_ray = {
@@ -32,12 +27,13 @@ const command command_ray = {
     .min_operands = 2,
     .max_operands = 2,
     .required = WITH(WORLD),
-    .optional = WITH(LENGTH) | WITH(ALL),
+    .optional = WITH(LENGTH) | QUERY_OPTIONS,
     .summary = "cast a ray",
     .details =
         "Shows what a ray hits first, and how many metres away. It changes nothing, so it is\n"
         "safe on a live world.\n",
     .examples = "  collide ray 0,10,0 0,-1,0 --world arena\n"
-                "  collide ray -20,1,0 1,0,0 --length 50 --all --world arena --json\n",
+                "  collide ray -20,1,0 1,0,0 --length 50 --all --world arena --json\n"
+                "  collide ray 0,1.6,0 1,0,0 --rewind 41.25 --ignore-group 7 --world arena\n",
     .run = ray,
 };

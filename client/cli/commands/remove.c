@@ -1,16 +1,11 @@
+#include "cli/body.h"
 #include "cli/command.h"
-#include "cli/parse.h"
 #include "cli/report.h"
 
 static outcome remove_bodies(session *run) {
     const size_t count = run->args.operand_count;
-    uint64_t *ids = ARENA_ARRAY(&run->memory, uint64_t, count);
-    if (ids == NULL) {
-        return fail_with(OUTCOME_REFUSED, "not enough memory for %zu ids", count);
-    }
-    for (size_t i = 0; i < count; i++) {
-        TRY(parse_id("ID", run->args.operands[i], &ids[i]));
-    }
+    const uint64_t *ids = NULL;
+    TRY(body_parse_ids(run, &ids));
     TRY(session_own(run, false));
     const cld_tick_result *result = NULL;
     const outcome removed =

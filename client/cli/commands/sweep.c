@@ -1,6 +1,6 @@
 #include "cli/command.h"
 #include "cli/parse.h"
-#include "cli/report.h"
+#include "cli/query.h"
 #include "cli/shape.h"
 
 static outcome sweep(session *run) {
@@ -15,15 +15,10 @@ static outcome sweep(session *run) {
         .sweeps = {.count = 1,
                    .starts = {&start.position, &start.rotation},
                    .ends = {&end.position, &end.rotation}},
-        .pick = session_has(run, OPTION_ALL) ? CLD_PICK_ALL : CLD_PICK_CLOSEST,
     };
     TRY(shape_parse(run, run->args.operands[0], &query.sweeps.shape));
     TRY(model_check_options_used(run));
-    const cld_answer *answer = NULL;
-    TRY(session_join(run));
-    TRY(session_ask(run, &query, &answer));
-    report_hits(run, &answer->hits, "fraction");
-    return OUTCOME_OK;
+    return query_show_hits(run, query, "fraction");
 }
 
 const command command_sweep = {
@@ -32,7 +27,7 @@ const command command_sweep = {
     .min_operands = 3,
     .max_operands = 3,
     .required = WITH(WORLD),
-    .optional = WITH(ROTATION) | WITH(END_ROTATION) | WITH(ALL) | FILE_OPTIONS,
+    .optional = WITH(ROTATION) | WITH(END_ROTATION) | QUERY_OPTIONS | FILE_OPTIONS,
     .summary = "find what a moving shape would hit",
     .details = "Shows what a shape would hit first between two positions, and at what fraction of\n"
                "the way. It changes nothing, so it is safe on a live world.\n",
