@@ -34,14 +34,13 @@ static bool charge(budget *account, size_t bytes) {
 
 /* A tick reads all over its large arrays, and with small pages much of it goes on TLB misses. */
 static void *allocate(size_t bytes) {
+    const size_t huge_bytes = bytes - bytes % HUGE_PAGE_BYTES;
     void *memory = NULL;
-    if (posix_memalign(&memory, BUDGET_ALIGNMENT, bytes) != 0) {
+    if (posix_memalign(&memory, huge_bytes > 0 ? HUGE_PAGE_BYTES : BUDGET_ALIGNMENT, bytes) != 0) {
         return NULL;
     }
-    const size_t before = -(uintptr_t)memory % HUGE_PAGE_BYTES;
-    if (bytes >= before + HUGE_PAGE_BYTES) {
-        const size_t whole_pages = (bytes - before) / HUGE_PAGE_BYTES;
-        madvise((char *)memory + before, whole_pages * HUGE_PAGE_BYTES, MADV_HUGEPAGE);
+    if (huge_bytes > 0) {
+        madvise(memory, huge_bytes, MADV_HUGEPAGE);
     }
     return memory;
 }

@@ -50,6 +50,9 @@ ALWAYS_INLINE f32x4 quad_if_le(f32x4 a, f32x4 b, f32x4 then, f32x4 otherwise) {
     return (f32x4)(((i32x4)then & chosen) | ((i32x4)otherwise & ~chosen));
 }
 
+/* The numbers of a mask's set bits, four bits each, the lowest first. */
+extern const uint32_t wide_lanes_of_mask[256];
+
 #ifdef WIDE_AVX2
 
 #define WIDE_NAME(name) name##_avx2
@@ -104,6 +107,19 @@ ALWAYS_INLINE void wide_gather_points(const float *const points[8], f32x8 out[3]
     out[0] = _mm256_shuffle_ps(xy01, xy23, 0x44);
     out[1] = _mm256_shuffle_ps(xy01, xy23, 0xee);
     out[2] = _mm256_shuffle_ps(_mm256_unpackhi_ps(p0, p1), _mm256_unpackhi_ps(p2, p3), 0x44);
+}
+
+/* Bit i is the top bit of value i. */
+ALWAYS_INLINE uint32_t wide_top_bits(const uint32_t values[8]) {
+    return (uint32_t)_mm256_movemask_ps(wide_load((const float *)values));
+}
+
+/* Lists the four-byte values whose bits are in `mask`, in order. May write eight. */
+ALWAYS_INLINE void wide_pack(const void *values, uint32_t mask, void *packed) {
+    const __m256i shifts = _mm256_setr_epi32(0, 4, 8, 12, 16, 20, 24, 28);
+    const __m256i order =
+        _mm256_srlv_epi32(_mm256_set1_epi32((int)wide_lanes_of_mask[mask]), shifts);
+    wide_store(packed, _mm256_permutevar8x32_ps(wide_load(values), order));
 }
 
 /* One step of a sorting network: the lanes in `lesser` take the lesser of each pair. */
@@ -210,6 +226,20 @@ ALWAYS_INLINE void wide_gather_points(const float *const p[8], f32x8 out[3]) {
     for (int k = 0; k < 3; k++) {
         out[k] =
             (f32x8){{p[0][k], p[1][k], p[2][k], p[3][k]}, {p[4][k], p[5][k], p[6][k], p[7][k]}};
+    }
+}
+
+ALWAYS_INLINE uint32_t wide_top_bits(const uint32_t values[8]) {
+    uint32_t bits = 0;
+    for (int lane = 0; lane < 8; lane++) {
+        bits |= values[lane] >> 31 << lane;
+    }
+    return bits;
+}
+
+ALWAYS_INLINE void wide_pack(const void *values, uint32_t mask, void *packed) {
+    for (char *next = packed; mask != 0; mask &= mask - 1, next += 4) {
+        memcpy(next, (const char *)values + 4 * __builtin_ctz(mask), 4);
     }
 }
 

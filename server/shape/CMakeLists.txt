@@ -2,7 +2,7 @@ pkg_check_modules(QHULL REQUIRED IMPORTED_TARGET GLOBAL qhull_r)
 find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
 
 collide_layer(shape
-  SOURCES build.c build_derived.c bvh_build.c check.c check_curved.c clearing.c contact.c curve.c curve_arc.c
+  SOURCES build.c build_derived.c bvh_build.c check.c check_curved.c clearing.c clearing_survey.c contact.c curve.c curve_arc.c
           curve_bury.c curve_chain.c curve_round.c depth.c depth_convex.c depth_escape.c
           depth_meshes.c escape.c flock_mesh.c heightfield.c hull.c impact.c inner_edges.c joints.c
           manifold.c mesh.c raycast.c seam.c search_along.c search_meshes.c search_near.c

@@ -77,8 +77,11 @@ typedef struct {
 typedef struct {
     const bvh_node *nodes;
     int size;
-    float least_skipped; /* The squared gap to the nearest box that `bvh_next_near` left out. */
-    bvh_entry stack[BVH_STACK];
+    float least_skipped; /* The squared gap to the nearest box that was left out. */
+    union {
+        bvh_entry stack[BVH_STACK];
+        bvh_ref unordered[BVH_STACK + BVH_WIDTH];
+    };
 } bvh_cursor;
 
 static inline void bvh_start(bvh_cursor *cursor, const bvh_node *nodes, bvh_ref root) {
@@ -127,3 +130,10 @@ WIDE_DECLARE(bool, bvh_next_along,
 WIDE_DECLARE(uint32_t, bvh_overlaps,
              (bvh_cursor * cursor, const aabb *box, bvh_ref *leaves, uint32_t capacity));
 #define bvh_overlaps(...) WIDE_CALL(bvh_overlaps, __VA_ARGS__)
+
+/* The same for the leaves within `reach`, with their squared gaps. With no order to keep it has no
+ * branch to guess, so it beats `bvh_next_near` where the reach hardly shrinks. */
+WIDE_DECLARE(uint32_t, bvh_all_near,
+             (bvh_cursor * cursor, const aabb *box, float reach, bvh_ref *leaves, float *gaps2,
+              uint32_t capacity));
+#define bvh_all_near(...) WIDE_CALL(bvh_all_near, __VA_ARGS__)

@@ -54,20 +54,3 @@ bool clearing_search(clearing *space, const shape *a, const shape *b, const pose
  * `may_rest`, of nothing but faces that it rested on at both ends. */
 bool clearing_holds_path(const clearing *space, const shape *b, const motion *move, double distance,
                          bool may_rest);
-
-/* Where a search for walls stands. */
-typedef struct {
-    clearing *space;
-    bool has_patch;
-    float patch_radius2;
-} clearing_survey;
-
-/* Returns a bit for each triangle of the leaf that may be in the ball and is behind no wall, with a
- * lower bound on its distance from the centre. Narrows the patch to the leaf's rims. */
-WIDE_DECLARE(uint32_t, clearing_uncovered,
-             (clearing_survey * survey, const mesh *triangles, bvh_ref leaf,
-              float distances[BVH_WIDTH]));
-#define clearing_uncovered(...) WIDE_CALL(clearing_uncovered, __VA_ARGS__)
-
-/* How far a triangle may reach past a wall and still be behind it, or in it. */
-#define CLEARING_TOLERANCE 4e-6f

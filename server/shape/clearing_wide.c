@@ -1,5 +1,8 @@
-#include "shape/clearing.h"
+#include "shape/clearing_visit.h"
 #include "shape/leaf_wide.h"
+
+/* A sliver's normal is so noisy that a point over it can pass for one beside it. */
+#define SLIVER_ROUNDING 4e-5f
 
 typedef struct {
     f32x8 corner[3];
@@ -48,7 +51,7 @@ ALWAYS_INLINE void narrow_patch(clearing_survey *survey, const mesh *triangles, 
         if (rims != 0) {
             float distances2[BVH_WIDTH];
             wide_store(distances2,
-                       distance2_to_edge(t, k, wide3_splat(survey->space->patch_centre.raw)));
+                       distance2_to_edge(t, k, wide3_splat(survey->v->space->patch_centre.raw)));
             for (; rims != 0; rims &= rims - 1) {
                 const float distance2 = distances2[lowest_lane(rims)];
                 survey->patch_radius2 =
@@ -64,9 +67,29 @@ ALWAYS_INLINE uint32_t lanes_behind(const wide_heights *heights) {
     return wide_mask_le(highest, wide_splat(CLEARING_TOLERANCE));
 }
 
-uint32_t WIDE_NAME(clearing_uncovered)(clearing_survey *survey, const mesh *triangles, bvh_ref leaf,
-                                       float distances[BVH_WIDTH]) {
-    const clearing *space = survey->space;
+/* Lower bounds on the distances from the centre, which are true ones but for rounding. */
+ALWAYS_INLINE f32x8 distances_of(const wide_triangles *t) {
+    const f32x8 zero = wide_splat(0);
+    const wide3 centre = {zero, zero, zero};
+    const wide3 normal = at_most_unit(wide3_cross(edge_of(t, 0), edge_of(t, 1)));
+    f32x8 to_rim2 = wide_splat(INFINITY);
+    f32x8 inward = wide_splat(INFINITY);
+#pragma GCC unroll 3
+    for (int k = 0; k < 3; k++) {
+        to_rim2 = wide_min(to_rim2, distance2_to_edge(t, k, centre));
+        inward = wide_min(inward, wide3_dot(wide3_cross(t->corner[k], edge_of(t, k)), normal));
+    }
+    const wide3 sizes = wide3_max(wide3_max(wide3_abs(t->corner[0]), wide3_abs(t->corner[1])),
+                                  wide3_abs(t->corner[2]));
+    const f32x8 size = wide3_largest(sizes);
+    const f32x8 to_plane = gap_from_zero(overlap_on(normal, t, centre));
+    const f32x8 distance = wide_if_le(zero, inward, to_plane, wide_sqrt(to_rim2));
+    return wide_max(wide_sub(distance, wide_mul(size, wide_splat(SLIVER_ROUNDING))), zero);
+}
+
+bool WIDE_NAME(clearing_survey_leaf)(clearing_survey *survey, bvh_ref leaf) {
+    const clearing *space = survey->v->space;
+    const mesh *triangles = survey->v->a->only_part.mesh;
     const wide_triangles t = load_around(triangles, leaf, &space->centre);
     uint32_t lanes = leaf_lanes(leaf);
     for (int i = 0; i < space->wall_count; i++) {
@@ -77,15 +100,23 @@ uint32_t WIDE_NAME(clearing_uncovered)(clearing_survey *survey, const mesh *tria
         }
     }
     if (lanes == 0) {
-        return 0;
+        return true;
     }
-    const extents box = extents_of(&t, &(leaf_probe){0});
-    const wide3 zero = {wide_splat(0), wide_splat(0), wide_splat(0)};
-    const f32x8 to_box =
-        wide3_excess2(wide3_sub(wide3_max(box.low, wide3_sub(zero, box.high)), box.half));
-    const wide3 normal = at_most_unit(wide3_cross(edge_of(&t, 0), edge_of(&t, 1)));
-    const f32x8 nearest =
-        wide_max(wide_sqrt(to_box), gap_from_zero(overlap_on(normal, &t, box.half)));
-    wide_store(distances, nearest);
-    return lanes & wide_mask_le(nearest, wide_splat(space->radius));
+    float distances[BVH_WIDTH];
+    wide_store(distances, distances_of(&t));
+    while (lanes != 0) {
+        const uint32_t lane = take_least_lane(&lanes, distances);
+        const int wall =
+            distances[lane] >= space->radius
+                ? COVER_OUTSIDE
+                : clearing_cover(survey->v, bvh_leaf_first(leaf) + lane, distances[lane]);
+        if (wall < 0) {
+            survey->least_outside =
+                distances[lane] < survey->least_outside ? distances[lane] : survey->least_outside;
+            return wall == COVER_OUTSIDE;
+        }
+        const wide_heights heights = heights_over(&space->walls[wall], &t);
+        lanes &= ~lanes_behind(&heights);
+    }
+    return true;
 }
