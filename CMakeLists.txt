@@ -16,6 +16,7 @@ include(cmake/layers.cmake)
 find_package(OpenSSL 3 REQUIRED)
 find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
+pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET GLOBAL jansson)
 
 add_subdirectory(proto)
 add_subdirectory(server)

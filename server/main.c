@@ -8,6 +8,7 @@
 
 #include "config/config.h"
 #include "net/log.h"
+#include "net/server.h"
 
 enum { EXIT_USAGE = 2 };
 
@@ -62,7 +63,7 @@ int main(int argc, char **argv) {
     config_action action = CONFIG_SERVE;
     error err;
     if (config_choose_action(&sources, &action, &err) != STATUS_OK) {
-        log_line("%s; see collided --help", err.message);
+        log_line(LOG_ERROR, "%s; see collided --help", err.message);
         return EXIT_USAGE;
     }
     if (action == CONFIG_HELP || action == CONFIG_VERSION) {
@@ -71,20 +72,21 @@ int main(int argc, char **argv) {
     }
     signal(SIGPIPE, SIG_IGN);
     fill_closed_streams();
-    config_warn_of_strays(&sources);
     server_options options;
     if (config_load(&sources, &options, &err) != STATUS_OK ||
         server_check(&options, &err) != STATUS_OK) {
-        log_line("%s", err.message);
+        log_line(LOG_ERROR, "%s", err.message);
         return EXIT_USAGE;
     }
+    log_configure(options.log_format, options.log_level);
+    config_warn_of_strays(&sources);
     if (action == CONFIG_CHECK) {
         config_print(&options, stdout);
         return EXIT_SUCCESS;
     }
     allow_many_connections();
     if (server_run(&options, load, &sources, &err) != STATUS_OK) {
-        log_line("%s", err.message);
+        log_line(LOG_ERROR, "%s", err.message);
         return EXIT_FAILURE;
     }
     return EXIT_SUCCESS;

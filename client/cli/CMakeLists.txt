@@ -4,7 +4,7 @@ collide_layer(cli
           progress.c protojson_read.c protojson_write.c report.c session.c shape.c value.c
           commands/destroy.c commands/distance.c commands/inspect.c commands/load.c commands/move.c
           commands/put.c commands/ray.c commands/remove.c commands/send.c commands/status.c
-          commands/sweep.c commands/watch.c
+          commands/sweep.c commands/top.c commands/watch.c
           query.c commands/overlap.c commands/touching.c commands/walk.c
   BELOW collide_base collide_import collide_proto collide_static PkgConfig::JANSSON
   USES collide_link)

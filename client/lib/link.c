@@ -135,11 +135,10 @@ static cld_code check_next_length(const server_link *self, failure *why) {
     }
     const size_t length = frame_read_length(self->input.bytes + self->input.start);
     if (length > self->max_buffer_bytes) {
-        return failure_set(
-            why, CLD_BAD_RESPONSE,
-            "%s began a frame of %zu bytes, but max_buffer_bytes is %zu; is it a "
-            "Collide server, and if it speaks TLS, does its address begin with tls:?",
-            self->address, length, self->max_buffer_bytes);
+        return failure_set(why, CLD_BAD_RESPONSE,
+                           "%s began a frame of %zu bytes, but max_buffer_bytes is %zu; is it a "
+                           "Collide server? If it speaks TLS, put tls: before the address",
+                           self->address, length, self->max_buffer_bytes);
     }
     return CLD_OK;
 }

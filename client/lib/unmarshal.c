@@ -166,7 +166,12 @@ static bool unmarshal_status(unmarshaller *self, const wire_status *in, cld_stat
                                        .bodies = world->bodies,
                                        .contacts = world->contacts,
                                        .memory_bytes = world->memory_bytes,
-                                       .owned = world->owned};
+                                       .owned = world->owned,
+                                       .epoch = world->epoch,
+                                       .pairs = world->pairs,
+                                       .clients = world->clients,
+                                       .ticks_applied = world->ticks_applied,
+                                       .busy_microseconds = world->busy_microseconds};
     }
     *out = (cld_status){in->server_version, worlds, in->n_worlds};
     return worlds != NULL;

@@ -108,7 +108,7 @@ void config_warn_of_strays(const config_sources *sources) {
     setting variable;
     for (size_t at = 0; next_variable(sources, &at, &variable);) {
         if (variable.meaning == MEANS_NOTHING) {
-            log_line("warning: %.*s means nothing, and is ignored", variable.spelling_length,
+            log_line(LOG_WARNING, "%.*s means nothing, and is ignored", variable.spelling_length,
                      variable.spelling);
         }
     }
@@ -199,6 +199,7 @@ status config_load(const config_sources *sources, server_options *options, error
         .listen.count = 1,
         .workers = size_min(cpus_available(), POOL_MAX_WORKERS),
         .drain_ms = 5000,
+        .log_level = LOG_INFO,
         .limits = service_default_limits(),
     };
     const char *path = NULL;

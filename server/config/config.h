@@ -3,7 +3,7 @@
 #pragma once
 #include <stdio.h>
 
-#include "net/server.h"
+#include "net/options.h"
 
 #define CONFIG_DEFAULT_ADDRESS "127.0.0.1:7420"
 

@@ -9,13 +9,17 @@
 #include "config/file.h"
 #include "config/quantity.h"
 #include "config/tokens.h"
+#include "net/log.h"
 
 #define FIELD(member) .field.name = #member, .field.offset = offsetof(server_options, member)
 
 static const config_key daemon_keys[] = {
     {KEY_ADDRESSES, FIELD(listen)},
+    {KEY_ADDRESSES, FIELD(http_listen), .field.optional = true},
     {KEY_NUMBER, FIELD(workers), .field.least = 1, .field.most = POOL_MAX_WORKERS},
     {KEY_NUMBER, FIELD(drain_ms), .field.unit = LIMIT_MILLISECONDS, .field.most = 3600000},
+    {KEY_CHOICE, FIELD(log_format), .choices = log_format_names},
+    {KEY_CHOICE, FIELD(log_level), .choices = log_level_names},
     {KEY_PATH, FIELD(tls_certificate)},
     {KEY_PATH, FIELD(tls_key)},
     {KEY_SWITCH, FIELD(allow_no_tokens)},
@@ -115,6 +119,21 @@ static status set_switch(const char *text, bool *value, error *err) {
                      text);
 }
 
+static status set_choice(const char *const *choices, const char *text, unsigned *value,
+                         error *err) {
+    char all[64] = "";
+    for (unsigned i = 0; choices[i] != NULL; i++) {
+        if (strcasecmp(text, choices[i]) == 0) {
+            *value = i;
+            return STATUS_OK;
+        }
+        snprintf(all + strlen(all), sizeof all - strlen(all), "%s%s", i > 0 ? ", " : "",
+                 choices[i]);
+    }
+    return error_set(err, STATUS_INVALID_ARGUMENT, " is \"%.40s\", but must be one of %s", text,
+                     all);
+}
+
 static status with_colon(status outcome, error *err) {
     if (outcome != STATUS_OK) {
         error_prefix(err, ": ");
@@ -131,9 +150,12 @@ status key_set(key_setter *setter, const config_key *key, const char *value, err
         if (first) {
             ((endpoint_list *)field)->count = 0;
         }
-        return add_addresses(field, value, err);
+        return value[0] == '\0' && key->field.optional ? STATUS_OK
+                                                       : add_addresses(field, value, err);
     case KEY_SWITCH:
         return set_switch(value, field, err);
+    case KEY_CHOICE:
+        return set_choice(key->choices, value, field, err);
     case KEY_PATH:
         return with_colon(file_resolve(setter->file, value, field, err), err);
     case KEY_SECRET:
@@ -148,6 +170,9 @@ static void print_key(const config_key *key, const void *field, FILE *out) {
     char text[ENDPOINT_TEXT_BYTES] = "none";
     switch (key->kind) {
     case KEY_ADDRESSES:
+        if (((const endpoint_list *)field)->count == 0) {
+            fprintf(out, "%s =\n", name);
+        }
         for (size_t i = 0; i < ((const endpoint_list *)field)->count; i++) {
             endpoint_format(&((const endpoint_list *)field)->items[i], text);
             fprintf(out, "%s = %s\n", name, text);
@@ -155,6 +180,9 @@ static void print_key(const config_key *key, const void *field, FILE *out) {
         break;
     case KEY_SWITCH:
         fprintf(out, "%s = %s\n", name, *(const bool *)field ? "true" : "false");
+        break;
+    case KEY_CHOICE:
+        fprintf(out, "%s = %s\n", name, key->choices[*(const unsigned *)field]);
         break;
     case KEY_PATH:
         fprintf(out, "%s = %s\n", name, (const char *)field);

@@ -2,17 +2,18 @@
 #pragma once
 #include <stdio.h>
 
-#include "net/server.h"
+#include "net/options.h"
 #include "service/limit.h"
 
 enum { KEY_MAX_COUNT = 64 };
 
-typedef enum { KEY_NUMBER, KEY_ADDRESSES, KEY_SWITCH, KEY_PATH, KEY_SECRET } key_kind;
+typedef enum { KEY_NUMBER, KEY_ADDRESSES, KEY_SWITCH, KEY_CHOICE, KEY_PATH, KEY_SECRET } key_kind;
 
 typedef struct {
     key_kind kind;
-    limit_spec field; /* Its offset is within server_options. The rest is for a number. */
-    size_t index;     /* Below KEY_MAX_COUNT. */
+    limit_spec field;           /* Its offset is within server_options. The rest is for a number. */
+    const char *const *choices; /* Up to a NULL. */
+    size_t index;               /* Below KEY_MAX_COUNT. */
 } config_key;
 
 /* Applies one source of values over the earlier ones. */

@@ -3,7 +3,7 @@
 #include <stdio.h>
 
 #include "config/file.h"
-#include "net/server.h"
+#include "net/options.h"
 
 /* A [token NAME] section that is being read. A zeroed one is none. */
 typedef struct {

@@ -2,6 +2,9 @@
 
 #include <stdlib.h>
 
+#include "net/endpoint.h"
+#include "net/log.h"
+
 enum {
     MAX_SPANS = 64,
     MAX_QUEUED_SPANS = 4, /* Beyond this, uv_write allocates. */
@@ -28,6 +31,7 @@ typedef struct {
     int references;         /* By its handles, and by a handshake. */
     bool shaking_hands;     /* Another thread has `tls`. */
     bool reading, peer_ended, we_ended;
+    char peer[ENDPOINT_TEXT_BYTES];
 } connection;
 
 static void update(connection *self);
@@ -224,8 +228,14 @@ static int move_bytes(connection *self) {
         tls_decrypt(self->tls, self->client);
     }
     const int failure = flush(self);
-    if (failure != 0 || (self->tls != NULL && tls_failure(self->tls) != NULL)) {
-        return failure != 0 ? failure : UV_EPROTO;
+    if (self->tls != NULL && tls_failure(self->tls) != NULL) {
+        /* A load balancer's check hangs up without a word, again and again. */
+        log_about(self->peer_ended ? LOG_DEBUG : LOG_WARNING, &(log_subject){.peer = self->peer},
+                  "TLS failed: %s", tls_failure(self->tls));
+        return UV_EPROTO;
+    }
+    if (failure != 0) {
+        return failure;
     }
     if (self->tls != NULL && !tls_is_established(self->tls)) {
         return go_on_with_handshake(self);
@@ -246,6 +256,15 @@ static void update(connection *self) {
     }
 }
 
+static void prepare_tcp(connection *self) {
+    uv_tcp_nodelay(&self->socket.tcp, 1);
+    uv_tcp_keepalive(&self->socket.tcp, 1, KEEPALIVE_SECONDS);
+    endpoint peer = {0};
+    if (uv_tcp_getpeername(&self->socket.tcp, &peer.any, &(int){sizeof peer.ip6}) == 0) {
+        endpoint_format(&peer, self->peer);
+    }
+}
+
 bool connection_accept(connection_set *connections, uv_stream_t *source, bool tls) {
     connection *self = calloc(1, sizeof *self);
     if (self == NULL) {
@@ -260,15 +279,14 @@ bool connection_accept(connection_set *connections, uv_stream_t *source, bool tl
     chain_append(&connections->open, &self->link);
     self->tls = tls ? tls_create(connections->identity) : NULL;
     if (uv_accept(source, &self->socket.stream) == 0 && tls == (self->tls != NULL)) {
+        if (source->type == UV_TCP) {
+            prepare_tcp(self);
+        }
         self->client = service_attach(connections->host, self);
     }
     if (self->client == NULL) {
         hang_up(self);
         return true;
-    }
-    if (source->type == UV_TCP) {
-        uv_tcp_nodelay(&self->socket.tcp, 1);
-        uv_tcp_keepalive(&self->socket.tcp, 1, KEEPALIVE_SECONDS);
     }
     update(self);
     return true;
@@ -285,4 +303,9 @@ void connection_close_all(connection_set *connections) {
     CHAIN_EACH(each, &connections->open) {
         hang_up(CONTAINER_OF(each, connection, link));
     }
+}
+
+const char *connection_peer(const void *client_context) {
+    const connection *self = client_context;
+    return self->peer[0] != '\0' ? self->peer : NULL;
 }

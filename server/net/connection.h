@@ -22,3 +22,6 @@ void connection_update_all(connection_set *connections);
 
 /* Hangs up on everyone, whatever they have yet to read. */
 void connection_close_all(connection_set *connections);
+
+/* The address of the peer whose service client has this context, or NULL on a Unix socket. */
+const char *connection_peer(const void *client_context);

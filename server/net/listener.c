@@ -10,10 +10,11 @@
 static void on_peer(uv_stream_t *stream, int failure) {
     listener *self = CONTAINER_OF(stream, listener, socket);
     if (failure != 0) {
-        log_line("cannot accept a connection: %s", uv_strerror(failure));
+        log_about(LOG_ERROR, &(log_subject){0}, "cannot accept a connection: %s",
+                  uv_strerror(failure));
         return;
     }
-    self->stalled = !connection_accept(self->connections, stream, self->where.tls);
+    self->stalled = !self->accept(self->context, stream, self->where.tls);
 }
 
 /* A daemon that was killed leaves its socket file behind, and nothing answers there. */
@@ -54,11 +55,9 @@ static const char *explain(int failure, bool is_unix) {
                                            : uv_strerror(failure);
 }
 
-status listener_open(listener *self, const endpoint *where, connection_set *connections,
-                     error *err) {
-    const bool is_unix = where->any.sa_family == AF_UNIX;
-    *self = (listener){.where = *where, .connections = connections};
-    socket_init(&self->socket, connections->loop, is_unix ? UV_NAMED_PIPE : UV_TCP);
+static status open_one(listener *self, uv_loop_t *loop, error *err) {
+    const bool is_unix = self->where.any.sa_family == AF_UNIX;
+    socket_init(&self->socket, loop, is_unix ? UV_NAMED_PIPE : UV_TCP);
     int failure = bind_socket(self);
     if (failure == 0) {
         failure = uv_listen(&self->socket.stream, SOMAXCONN, on_peer);
@@ -69,22 +68,35 @@ status listener_open(listener *self, const endpoint *where, connection_set *conn
     }
     if (failure != 0) {
         char text[ENDPOINT_TEXT_BYTES];
-        endpoint_format(where, text);
+        endpoint_format(&self->where, text);
         return error_set(err, STATUS_FAILED_PRECONDITION, "cannot listen on %s: %s", text,
                          explain(failure, is_unix));
     }
     return STATUS_OK;
 }
 
-void listener_retry(listener *self) {
-    if (self->stalled) {
-        on_peer(&self->socket.stream, 0);
+status listeners_open(listener_list *list, uv_loop_t *loop, const endpoint_list *places,
+                      listener_accept *accept, void *context, error *err) {
+    status outcome = STATUS_OK;
+    for (; outcome == STATUS_OK && list->count < places->count; list->count++) {
+        listener *self = &list->items[list->count];
+        *self =
+            (listener){.where = places->items[list->count], .accept = accept, .context = context};
+        outcome = open_one(self, loop, err);
+    }
+    return outcome;
+}
+
+void listeners_retry(listener_list *list) {
+    for (size_t i = 0; i < list->count; i++) {
+        if (list->items[i].stalled) {
+            on_peer(&list->items[i].socket.stream, 0);
+        }
     }
 }
 
-void listener_close(listener *self) {
-    self->stalled = false;
-    if (self->connections != NULL && !uv_is_closing(&self->socket.handle)) {
-        uv_close(&self->socket.handle, NULL);
+void listeners_close(listener_list *list) {
+    for (; list->count > 0; list->count--) {
+        uv_close(&list->items[list->count - 1].socket.handle, NULL);
     }
 }

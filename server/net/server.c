@@ -1,9 +1,15 @@
 #include "net/server.h"
 
+#include <inttypes.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <systemd/sd-daemon.h>
 #include <unistd.h>
 
+#include "base/clock.h"
+#include "net/connection.h"
+#include "net/http.h"
+#include "net/insight.h"
 #include "net/listener.h"
 #include "net/log.h"
 
@@ -16,61 +22,26 @@ typedef struct {
     uv_loop_t loop;
     uv_async_t wake;
     uv_prepare_t before_sleep;
-    uv_timer_t service_timer, drain_deadline;
+    uv_timer_t service_timer, drain_deadline, watchdog;
     uv_signal_t signals[ARRAY_COUNT(handled_signals)];
-    listener listeners[ENDPOINT_LIST_CAPACITY];
-    size_t listener_count;
+    listener_list listeners, http_listeners;
+    http_site http;
     connection_set connections;
     service *host;
     bool draining, overdue;
 } server;
 
-static status check_listener(const server_options *options, const endpoint *where, error *err) {
-    char text[ENDPOINT_TEXT_BYTES];
-    endpoint_format(where, text);
-    if (!endpoint_is_local(where) && options->token_count == 0 && !options->allow_no_tokens) {
-        return error_set(err, STATUS_FAILED_PRECONDITION,
-                         "%.60s is beyond loopback and there are no tokens, so anyone could change "
-                         "every world: add a token, or give --allow-no-tokens",
-                         text);
-    }
-    if (where->tls && options->tls_certificate[0] == '\0') {
-        return error_set(err, STATUS_FAILED_PRECONDITION, "%s needs tls_certificate", text);
-    }
-    return STATUS_OK;
-}
-
-/* Checks the options, and loads the certificate if they name one. */
-static status prepare(const server_options *options, tls_identity **identity, error *err) {
-    *identity = NULL;
-    for (size_t i = 0; i < options->listen.count; i++) {
-        if (check_listener(options, &options->listen.items[i], err) != STATUS_OK) {
-            return STATUS_FAILED_PRECONDITION;
-        }
-    }
-    const char *chain_path = options->tls_certificate;
-    const char *key_path = options->tls_key[0] != '\0' ? options->tls_key : chain_path;
-    return chain_path[0] == '\0' ? STATUS_OK
-                                 : tls_identity_load(chain_path, key_path, identity, err);
-}
-
-status server_check(const server_options *options, error *err) {
-    tls_identity *identity = NULL;
-    const status outcome = prepare(options, &identity, err);
-    tls_identity_release(identity);
-    return outcome;
-}
-
 /* Puts in force all that a reload may change, or nothing. */
 static status adopt(server *self, const server_options *options, error *err) {
     tls_identity *identity = NULL;
-    status outcome = prepare(options, &identity, err);
+    status outcome = server_prepare(options, &identity, err);
     if (outcome == STATUS_OK) {
         outcome = service_set_tokens(self->host, options->tokens, options->token_count, err);
     }
     if (outcome == STATUS_OK) {
         SWAP(self->connections.identity, identity);
         service_set_limits(self->host, &options->limits);
+        log_configure(options->log_format, options->log_level);
         self->options = *options;
     }
     tls_identity_release(identity);
@@ -92,9 +63,8 @@ static void on_service_timer(uv_timer_t *timer) {
 
 static void on_before_sleep(uv_prepare_t *handle) {
     server *self = CONTAINER_OF(handle, server, before_sleep);
-    for (size_t i = 0; i < self->listener_count; i++) {
-        listener_retry(&self->listeners[i]);
-    }
+    listeners_retry(&self->listeners);
+    listeners_retry(&self->http_listeners);
     connection_update_all(&self->connections);
     const int64_t timeout_ms = service_timeout_ms(self->host);
     if (timeout_ms < 0) {
@@ -113,64 +83,52 @@ static void on_drain_deadline(uv_timer_t *timer) {
     uv_stop(timer->loop);
 }
 
-static void close_listeners(server *self) {
-    for (size_t i = 0; i < self->listener_count; i++) {
-        listener_close(&self->listeners[i]);
-    }
-}
-
 static void drain(server *self, int number) {
     if (self->draining) {
         on_drain_deadline(&self->drain_deadline);
         return;
     }
-    log_line("stopping on %s", number == SIGINT ? "SIGINT" : "SIGTERM");
+    sd_notify(0, "STOPPING=1");
+    log_line(LOG_INFO, "stopping on %s", number == SIGINT ? "SIGINT" : "SIGTERM");
     self->draining = true;
-    close_listeners(self);
+    listeners_close(&self->listeners);
     service_drain(self->host);
     uv_timer_start(&self->drain_deadline, on_drain_deadline, self->options.drain_ms, 0);
 }
 
-/* Puts back the options that only a restart can change, and says whether any differed. */
-static bool keep_fixed_options(server_options *fresh, const server_options *running) {
-    const bool differ = fresh->workers != running->workers ||
-                        !endpoint_lists_equal(&fresh->listen, &running->listen);
-    fresh->listen = running->listen;
-    fresh->workers = running->workers;
-    return differ;
-}
-
 static void reload_options(server *self) {
+    sd_notifyf(0, "RELOADING=1\nMONOTONIC_USEC=%" PRIu64, clock_now_ns() / 1000);
     server_options fresh;
     error err;
-    status outcome = self->reload(self->reload_context, &fresh, &err);
-    if (outcome == STATUS_OK && keep_fixed_options(&fresh, &self->options)) {
-        log_line("warning: listeners and workers change only with a restart");
-    }
-    /* A file that was caught half written must not open the door. */
-    if (outcome == STATUS_OK && fresh.token_count == 0 && self->options.token_count > 0) {
-        outcome = error_set(&err, STATUS_FAILED_PRECONDITION,
-                            "the new one has no tokens; only a restart lets everyone in");
-    }
-    if (outcome == STATUS_OK && adopt(self, &fresh, &err) == STATUS_OK) {
-        log_line("reloaded the configuration");
+    if (self->reload(self->reload_context, &fresh, &err) == STATUS_OK &&
+        server_fit_reloaded(&fresh, &self->options, &err) == STATUS_OK &&
+        adopt(self, &fresh, &err) == STATUS_OK) {
+        log_line(LOG_INFO, "reloaded the configuration");
     } else {
-        log_line("kept the old configuration: %s", err.message);
+        log_line(LOG_ERROR, "kept the old configuration: %s", err.message);
     }
+    sd_notify(0, "READY=1");
 }
 
 static void on_signal(uv_signal_t *handle, int number) {
-    if (number == SIGHUP) {
-        reload_options(handle->data);
-    } else {
-        drain(handle->data, number);
+    server *self = handle->data;
+    if (number != SIGHUP) {
+        drain(self, number);
+    } else if (!self->draining) {
+        reload_options(self);
     }
+}
+
+static void on_watchdog(uv_timer_t *timer) {
+    (void)timer;
+    sd_notify(0, "WATCHDOG=1");
 }
 
 /* Returns a libuv error, or 0. */
 static int start_handles(server *self) {
     uv_timer_init(&self->loop, &self->service_timer);
     uv_timer_init(&self->loop, &self->drain_deadline);
+    uv_timer_init(&self->loop, &self->watchdog);
     uv_prepare_init(&self->loop, &self->before_sleep);
     int failure = uv_async_init(&self->loop, &self->wake, on_wake);
     for (size_t i = 0; failure == 0 && i < ARRAY_COUNT(handled_signals); i++) {
@@ -186,17 +144,56 @@ static int start_handles(server *self) {
 static void announce(const server *self, const endpoint *where) {
     char text[ENDPOINT_TEXT_BYTES];
     endpoint_format(where, text);
-    log_line("listening on %s", text);
+    log_line(LOG_INFO, "listening on %s", text);
     if (!endpoint_is_local(where) && self->options.token_count == 0) {
-        log_line("warning: anyone who can reach %s can read, change and destroy every world", text);
+        log_line(LOG_WARNING, "anyone who can reach %s can read, change and destroy every world",
+                 text);
     } else if (!endpoint_is_local(where) && !where->tls) {
-        log_line("warning: tokens reach %s unencrypted; a tls: listener would hide them", text);
+        log_line(LOG_WARNING, "tokens reach %s unencrypted; a tls: listener would hide them", text);
     }
+}
+
+static void announce_all(server *self) {
+    for (size_t i = 0; i < self->http_listeners.count; i++) {
+        char text[ENDPOINT_TEXT_BYTES];
+        endpoint_format(&self->http_listeners.items[i].where, text);
+        log_line(LOG_INFO, "serving HTTP on %s", text);
+    }
+    for (size_t i = 0; i < self->listeners.count; i++) {
+        announce(self, &self->listeners.items[i].where);
+    }
+    sd_notify(0, "READY=1");
+    uint64_t patience_us = 0;
+    if (sd_watchdog_enabled(0, &patience_us) > 0) {
+        const uint64_t period_ms = patience_us / 3000 + 1;
+        uv_timer_start(&self->watchdog, on_watchdog, period_ms, period_ms);
+    }
+}
+
+static bool accept_client(void *context, uv_stream_t *source, bool tls) {
+    return connection_accept(context, source, tls);
+}
+
+static bool accept_visitor(void *context, uv_stream_t *source, bool tls) {
+    (void)tls;
+    return http_accept(context, source);
+}
+
+static int write_page(void *context, const char *path, FILE *body) {
+    const server *self = context;
+    return insight_page(self->host, &self->options.limits, path, body);
+}
+
+static void observe(void *context, const service_event *event) {
+    (void)context;
+    insight_log(event);
 }
 
 static status start(server *self, const server_options *options, error *err) {
     self->connections.loop = &self->loop;
     chain_init(&self->connections.open);
+    self->http = (http_site){.loop = &self->loop, .page = write_page, .context = self};
+    chain_init(&self->http.open);
     const int failure = start_handles(self);
     if (failure != 0) {
         return error_set(err, STATUS_INTERNAL, "cannot set up the event loop: %s",
@@ -206,20 +203,24 @@ static status start(server *self, const server_options *options, error *err) {
                                    .limits = &options->limits,
                                    .wake = wake,
                                    .context = self,
-                                   .shared = true};
+                                   .shared = true,
+                                   .observe = observe};
     status outcome = service_create(&setup, &self->host, err);
     self->connections.host = self->host;
     if (outcome == STATUS_OK) {
         outcome = adopt(self, options, err);
     }
-    while (outcome == STATUS_OK && self->listener_count < options->listen.count) {
-        const size_t i = self->listener_count++;
-        outcome =
-            listener_open(&self->listeners[i], &options->listen.items[i], &self->connections, err);
+    if (outcome == STATUS_OK) {
+        outcome = listeners_open(&self->listeners, &self->loop, &options->listen, accept_client,
+                                 &self->connections, err);
+    }
+    if (outcome == STATUS_OK) {
+        outcome = listeners_open(&self->http_listeners, &self->loop, &options->http_listen,
+                                 accept_visitor, &self->http, err);
     }
     /* Only now, because whoever waits for these lines takes the first to mean that we are ready. */
-    for (size_t i = 0; outcome == STATUS_OK && i < self->listener_count; i++) {
-        announce(self, &self->listeners[i].where);
+    if (outcome == STATUS_OK) {
+        announce_all(self);
     }
     return outcome;
 }
@@ -233,11 +234,13 @@ static void close_handle(uv_handle_t *handle, void *context) {
 
 static void stop(server *self) {
     uv_prepare_stop(&self->before_sleep);
-    close_listeners(self);
+    listeners_close(&self->listeners);
+    listeners_close(&self->http_listeners);
+    http_close_all(&self->http);
     connection_close_all(&self->connections);
     /* No request can be interrupted, and a world holds nothing that needs saving. */
     if (self->overdue && service_get_stats(self->host).requests > 0) {
-        log_line("stopped with requests still in progress");
+        log_line(LOG_WARNING, "stopped with requests still in progress");
         _exit(EXIT_SUCCESS);
     }
     service_destroy(self->host); /* Its workers use `wake` to the last. */

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "service/lobby.h"
+#include "service/meter.h"
 #include "service/reply.h"
 #include "service/room.h"
 
@@ -15,6 +16,7 @@ void client_mark_changed(service_client *client) {
 }
 
 static bool queue_notice(service_client *client, const error *reason) {
+    meter_report(client->host, SERVICE_NOTICE_SENT, client->room, client, reason);
     buffer *notice = NULL;
     const bool queued = reply_notice(&client->host->buffers, &notice, reason) &&
                         outbox_push(&client->output, notice, false);
@@ -164,7 +166,9 @@ static void handle_frame(service_client *client) {
     envelope request;
     error err;
     const bool readable = scan_envelope(payload, &request, &err) == STATUS_OK;
+    client->host->counters.requests[readable ? request.kind : 0]++;
     if (!readable || route(client, &request, frame, &err) != STATUS_OK) {
+        meter_report(client->host, SERVICE_REQUEST_REFUSED, client->room, client, &err);
         buffer *refusal = NULL;
         if (readable || request.id != 0) {
             reply_error(buffers, &refusal, request.id, &err);

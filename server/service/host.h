@@ -10,7 +10,7 @@
 #include "service/buffer.h"
 #include "service/chain.h"
 #include "service/lanes.h"
-#include "service/service.h"
+#include "service/metrics.h"
 #include "shape/store.h"
 
 struct service {
@@ -41,6 +41,7 @@ struct service {
     size_t client_count; /* Without those that are closing. */
     size_t room_count, task_count;
     uint64_t last_epoch;
+    metrics_counters counters;
     arena scratch;
     bool draining;
 };

@@ -5,6 +5,7 @@
 
 #include "service/decode.h"
 #include "service/encode.h"
+#include "service/meter.h"
 #include "service/reply.h"
 #include "service/room.h"
 
@@ -45,6 +46,7 @@ void lobby_end_room(room *place, const error *reason) {
     chain_remove(&place->host_link);
     chain_remove(&place->abandoned_link);
     place->host->room_count--;
+    meter_report(place->host, SERVICE_WORLD_ENDED, place, NULL, reason);
     CHAIN_EACH(link, &place->members) {
         service_client *member = CONTAINER_OF(link, service_client, member_link);
         remove_member(place, member);
@@ -69,6 +71,7 @@ void lobby_leave(service_client *client) {
     if (was_owner && place->name[0] == '\0') {
         lobby_end_room(place, NULL);
     } else if (was_owner && !place->keep) {
+        meter_report(place->host, SERVICE_WORLD_ABANDONED, place, client, NULL);
         place->abandoned_ms = host_now_ms(place->host);
         chain_append(&place->host->abandoned_rooms, &place->abandoned_link);
     }
@@ -229,6 +232,11 @@ static status open_world(service_client *client, const Collide__V1__Open *in,
         client_dismiss(place->owner, &reason);
     }
     add_member(place, client, as_owner);
+    if (as_owner) {
+        const bool created = in->mode == COLLIDE__V1__OPEN_MODE__OPEN_MODE_CREATE;
+        meter_report(client->host, created ? SERVICE_WORLD_CREATED : SERVICE_WORLD_RESUMED, place,
+                     client, NULL);
+    }
     /* The greeting takes its turn, so that it counts a tick that the former owner left running. */
     if (client_submit(client, TASK_GREET, request, frame, err) != STATUS_OK) {
         client_dismiss(client, err);
@@ -265,6 +273,13 @@ static void describe_room(room *place, Collide__V1__WorldStatus *out) {
     out->contacts = place->summary.contacts;
     out->memory_bytes = place->memory.used_bytes + place->summary.shape_bytes;
     out->owned = place->owner != NULL;
+    out->epoch = place->epoch;
+    out->pairs = place->meter.pairs;
+    out->ticks_applied = place->meter.ticks;
+    out->busy_microseconds = place->meter.busy_ns / 1000;
+    CHAIN_EACH(link, &place->members) {
+        out->clients++;
+    }
 }
 
 static status report_status(service_client *client, uint64_t id, const char *secret, error *err) {

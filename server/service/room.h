@@ -17,6 +17,14 @@ typedef struct {
     size_t shapes, shape_bytes, bodies, contacts;
 } room_summary;
 
+/* Over all its ticks, as of the last. */
+typedef struct {
+    uint64_t ticks, busy_ns;
+    size_t pairs;
+    tally kernels;
+    bool overflowing;
+} room_meter;
+
 struct room {
     /* Constant, or safe from any thread. */
     service *host;
@@ -40,6 +48,7 @@ struct room {
     chain host_link, abandoned_link;
     uint64_t abandoned_ms;
     room_summary summary;
+    room_meter meter;
     chain owner_queue, guest_queue, waiting_for_builds;
     unsigned readers;
     bool writing;

@@ -1,17 +1,11 @@
 #include <inttypes.h>
-#include <time.h>
 #include <xxhash.h>
 
+#include "base/clock.h"
 #include "service/reply.h"
 #include "service/serve.h"
 
 enum { TICK_NUMBER_FIELD = 1 };
-
-static uint64_t now_ns(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
-}
 
 /* Without the number, so that a tick sent as 0 can be sent again under the number that it got. */
 static XXH128_hash_t hash_content(const envelope *request) {
@@ -53,9 +47,11 @@ static status apply(task *work, Collide__V1__Tick *tick, const tick_input *input
                     XXH128_hash_t hash, worker *self, arena *memory, error *err) {
     room *place = work->room;
     tick_result result;
-    const uint64_t start_ns = now_ns();
+    tick_measure *measure = &work->measure;
+    measure->decoded_ns = clock_now_ns();
     const status outcome = world_tick(place->space, input, self, memory, &result, err);
-    const uint64_t microseconds = (now_ns() - start_ns + 500) / 1000;
+    measure->computed_ns = clock_now_ns();
+    const uint64_t microseconds = (measure->computed_ns - measure->decoded_ns + 500) / 1000;
     if (outcome != STATUS_OK) {
         return outcome;
     }
@@ -73,11 +69,19 @@ static status apply(task *work, Collide__V1__Tick *tick, const tick_input *input
     }
     place->last = (last_tick){{hash.low64, hash.high64}, buffer_retain(work->reply), input->detail};
     publish(work, tick, &out);
+    measure->encoded_ns = clock_now_ns();
+    measure->events = result.contacts.count;
+    measure->rejected_rows = result.rejections.count;
+    measure->overflowed = result.overflow.code != STATUS_OK;
+    if (measure->overflowed) {
+        work->problem = result.overflow;
+    }
     return STATUS_OK;
 }
 
 status serve_tick(task *work, worker *self, arena *memory, error *err) {
     room *place = work->room;
+    work->measure.started_ns = clock_now_ns();
     Collide__V1__Request *message = NULL;
     if (scan_unpack(&work->request, memory, &message, err) != STATUS_OK) {
         return err->code;

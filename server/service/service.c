@@ -6,6 +6,7 @@
 
 #include "base/clock.h"
 #include "service/lobby.h"
+#include "service/meter.h"
 #include "service/room.h"
 
 uint64_t host_now_ms(const service *host) {
@@ -81,6 +82,7 @@ static void publish(const task *work) {
 static void collect(task *work) {
     service_client *client = work->client;
     lanes_collect(&work->host->lanes, work->lane);
+    meter_task(work);
     if (client != NULL) {
         client_collect(client, work);
     }

@@ -1,7 +1,7 @@
 /* The whole server but its sockets: request bytes in, response bytes out.
  *
- * One thread at a time, the transport's, calls these functions. Only `service_destroy` blocks, and
- * none calls back: the work is done by the service's own workers, which call `wake` when they have
+ * One thread at a time, the transport's, calls these functions. Only `service_destroy` blocks:
+ * the work is done by the service's own workers, which call `wake` when they have
  * something to hand over. A transport is this loop:
  *
  *     sleep until `wake` is called, a peer is ready, or service_timeout_ms() has passed;
@@ -51,6 +51,25 @@ typedef struct {
 /* False if memory ran out. */
 bool service_digest(const char *secret, uint8_t digest[SERVICE_DIGEST_BYTES]);
 
+typedef enum {
+    SERVICE_WORLD_CREATED,
+    SERVICE_WORLD_RESUMED,
+    SERVICE_WORLD_ABANDONED,
+    SERVICE_WORLD_ENDED,
+    SERVICE_REQUEST_REFUSED,
+    SERVICE_NOTICE_SENT,
+    SERVICE_TICKS_OVERFLOW, /* Only for the first of a run of such ticks. */
+} service_event_kind;
+
+/* Something for the operator's log. Each pointer is NULL where it does not apply. */
+typedef struct {
+    service_event_kind kind;
+    const char *world;
+    void *client;      /* Its context. */
+    const char *token; /* Its name. */
+    const error *reason;
+} service_event;
+
 typedef struct {
     unsigned workers;             /* 1 to 256. */
     const service_limits *limits; /* Copied. NULL for the defaults. */
@@ -61,6 +80,8 @@ typedef struct {
     void *context;
     /* Its clients must not hold each other up. That takes four threads for each worker. */
     bool shared;
+    /* Optional. Called on the transport's thread, and must not call the service. */
+    void (*observe)(void *context, const service_event *event);
 } service_options;
 
 status service_create(const service_options *options, service **created, error *err);

@@ -22,6 +22,7 @@ service_client *service_attach(service *host, void *context) {
     client->attached_ms = host_now_ms(host);
     chain_init(&client->tasks);
     chain_append(&host->clients, &client->host_link);
+    host->counters.connections++;
     if (++host->client_count > host->limits.connections) {
         error reason;
         error_format(&reason, STATUS_LIMIT_EXCEEDED,
@@ -74,6 +75,7 @@ service_span service_input_space(service_client *client) {
 }
 
 void service_input_commit(service_client *client, size_t count) {
+    client->host->counters.received_bytes += count;
     inbox_commit(&client->input, count);
     client_advance(client);
 }
@@ -88,6 +90,7 @@ size_t service_output_peek(const service_client *client, service_span *spans, si
 }
 
 void service_output_consume(service_client *client, size_t count) {
+    client->host->counters.sent_bytes += count;
     outbox_consume(&client->output, count);
     client_advance(client);
 }

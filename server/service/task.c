@@ -35,12 +35,12 @@ static void run(pool_job *job, worker *self) {
     uint64_t (*const read_clock)(void) = work->strain > 0 ? clock_thread_ns : clock_now_ns;
     const uint64_t start_ns = read_clock();
     const arena_mark mark = arena_save(&self->scratch);
-    error err;
     work->outcome = TASK_ANSWERED;
-    if (servers[work->kind](work, self, memory, &err) != STATUS_OK &&
+    if (servers[work->kind](work, self, memory, &work->problem) != STATUS_OK &&
         work->outcome == TASK_ANSWERED) {
         buffer_release(&work->reply);
-        reply_error(&work->host->buffers, &work->reply, work->request.id, &err);
+        reply_error(&work->host->buffers, &work->reply, work->request.id, &work->problem);
+        work->refused = true;
     }
     arena_restore(&self->scratch, mark);
     arena_reset(memory, WORKSPACE_KEEP_BYTES);
@@ -61,6 +61,7 @@ task *task_create(room *place, task_kind kind, const envelope *request, buffer *
     }
     *work = (task){
         .job.run = run,
+        .created_ns = clock_now_ns(),
         .host = host,
         .room = room_retain(place),
         .kind = kind,

@@ -52,11 +52,19 @@ typedef struct {
     snapshot *seen; /* If it has been set aside. */
 } inquiry;
 
+/* When a tick that was applied passed each stage, and what came of it. */
+typedef struct {
+    uint64_t started_ns, decoded_ns, computed_ns, encoded_ns;
+    size_t events, rejected_rows;
+    bool overflowed;
+} tick_measure;
+
 typedef struct task {
     /* The transport's thread only. */
     service_client *client; /* NULL once nobody waits for the answer. */
     chain client_link;
     bool from_owner, running;
+    uint64_t created_ns;
 
     /* Whichever thread has the task. */
     pool_job job;
@@ -74,6 +82,9 @@ typedef struct task {
     inquiry ask;
 
     task_outcome outcome;
+    error problem; /* Why it was refused, or why a tick overflowed. */
+    bool refused;
+    tick_measure measure;
     buffer *reply;        /* NULL if memory ran out. */
     feed_kind subscribed; /* What a Subscribe that worked asked for. */
     task_update updates[FEED_COUNT];

@@ -33,6 +33,26 @@ static void converse(program *sender, const char *request, const char *pattern) 
     expect_json(next_line(sender->out), pattern);
 }
 
+static void test_top_shows_rates_with_the_busiest_first(void **state) {
+    (void)state;
+    program_run(0, "put 1 sphere:1 -w idle");
+    program_run(0, "put 1 sphere:1 -w busy");
+    program_run(0, "put 2 sphere:1 -w busy");
+    program top;
+    program_start(&top, "top --json --interval 0.01 --count 6000");
+    expect_json(next_line(top.out), "{'worlds':[{'name':'idle','hz':0},{'name':'busy','hz':0}]}");
+    program_run(0, "move 2 0,1,0 -w busy");
+    const char *line = NULL;
+    do {
+        line = next_line(top.out);
+        assert_non_null(line);
+    } while (strstr(line, "busy\"") > strstr(line, "idle\""));
+    expect_json(line, "{'worlds':[{'name':'busy','bodies':2,'pairs':1,'contacts':1},{'hz':0}]}");
+    expect_text(program_run(0, "top --interval 0.001 --count 1")->printed, "2 worlds\n\nNAME");
+    assert_int_equal(test_daemon_stop(&server), 0);
+    program_finish(&top, 4);
+}
+
 static void test_a_loaded_level_stays_and_stops_rays(void **state) {
     (void)state;
     expect_output("load floor.obj --world a --json", "{'world':'a','body':'1','triangles':2}");
@@ -244,6 +264,7 @@ int main(void) {
         WITH_SERVER(test_the_connection_does_not_stand_in_for_a_closed_stream),
         WITH_SERVER(test_send_follows_a_subscription),
         WITH_SERVER(test_names_stay_text),
+        WITH_SERVER(test_top_shows_rates_with_the_busiest_first),
     };
     return cmocka_run_group_tests(tests, scratch_enter, scratch_leave);
 }

@@ -5,7 +5,7 @@
 #include "support/folder.h"
 #include "unit/service/peer.h"
 
-enum { SITE_MAX_PEERS = 64 };
+enum { SITE_MAX_PEERS = 96 };
 
 typedef struct {
     peer speaker;

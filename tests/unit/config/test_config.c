@@ -103,6 +103,7 @@ static void test_a_mistake_names_its_line(void **state) {
     static const char *const cases[][2] = {
         {"# one\r\n\r\nwrolds = 3\r\n", "conf:3: unknown key \"wrolds\""},
         {"worlds = 3\nframe_bytes = 12s\n", "conf:2: frame_bytes is \"12s\", but must be 16KiB to"},
+        {"log_level = loud\n", "conf:1: log_level is \"loud\", but must be one of error, warning,"},
         {"worlds = none\n", "conf:1: worlds is \"none\""},
         {"worlds =\n", "conf:1: worlds is \"\""},
         {"worlds = 3\nWORLDS = 4\n", "conf:2: worlds is set twice"},

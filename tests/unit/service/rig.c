@@ -25,7 +25,12 @@ static void stop(rig *bench) {
 
 bool rig_restart(rig *bench, const service_limits *limits) {
     stop(bench);
-    const service_options options = {bench->workers, limits, wake, now_ms, bench, bench->shared};
+    const service_options options = {.workers = bench->workers,
+                                     .limits = limits,
+                                     .wake = wake,
+                                     .now_ms = now_ms,
+                                     .context = bench,
+                                     .shared = bench->shared};
     error err;
     return service_create(&options, &bench->host, &err) == STATUS_OK;
 }

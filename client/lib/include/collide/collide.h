@@ -568,6 +568,8 @@ typedef struct cld_world_status {
     const char *name;
     uint64_t tick, shapes, bodies, contacts, memory_bytes;
     bool owned;
+    uint64_t epoch, pairs, clients;
+    uint64_t ticks_applied, busy_microseconds; /* So far. */
 } cld_world_status;
 
 typedef struct cld_status {
