@@ -13,7 +13,8 @@ typedef struct {
     shape_limits limits;
     holds *inline_shapes;
     arena *memory, *scratch;
-    bool full;       /* The world may have no more shapes. */
+    uint64_t query_work, max_query_work; /* So far, and in all. A maximum of 0 is none. */
+    bool full;                           /* The world may have no more shapes. */
     bool must_wait;  /* It met a shape that is still being built: try again later. */
     bool saw_ragged; /* It met columns of unequal length. */
 } decoder;

@@ -1,3 +1,5 @@
+#include <inttypes.h>
+
 #include "base/macros.h"
 #include "service/decode_field.h"
 
@@ -117,8 +119,8 @@ static status refuse_groups(const Collide__V1__Query *in, error *err) {
     return STATUS_OK;
 }
 
-status decode_query(decoder *self, const Collide__V1__Query *in, query *question, error *err) {
-    decode_options(in, question);
+static status decode_kind(decoder *self, const Collide__V1__Query *in, query *question,
+                          error *err) {
     switch (in->kind_case) {
     case COLLIDE__V1__QUERY__KIND_RAYS:
         question->kind = QUERY_RAYS;
@@ -144,4 +146,35 @@ status decode_query(decoder *self, const Collide__V1__Query *in, query *question
         return error_set(err, STATUS_INVALID_ARGUMENT,
                          "kind is not set, but must be rays, sweeps, overlaps, pair or touching");
     }
+}
+
+/* In rays, roughly by what each kind costs. */
+static uint64_t work_of(const query *question) {
+    enum { SHAPE_WORK = 10, PAIR_WORK = 100 };
+    switch (question->kind) {
+    case QUERY_RAYS:
+        return question->rays.count;
+    case QUERY_SWEEPS:
+        return SHAPE_WORK * question->sweeps.count;
+    case QUERY_OVERLAPS:
+        return SHAPE_WORK * question->overlaps.count;
+    default:
+        return PAIR_WORK;
+    }
+}
+
+status decode_query(decoder *self, const Collide__V1__Query *in, query *question, error *err) {
+    decode_options(in, question);
+    if (decode_kind(self, in, question, err) != STATUS_OK) {
+        return err->code;
+    }
+    const uint64_t work = self->query_work + work_of(question);
+    if (self->max_query_work != 0 && work > self->max_query_work) {
+        return error_set(err, STATUS_LIMIT_EXCEEDED,
+                         "with this query the request's work is that of %" PRIu64
+                         " rays, but query_work allows %" PRIu64,
+                         work, self->max_query_work);
+    }
+    self->query_work = work;
+    return STATUS_OK;
 }

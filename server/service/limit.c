@@ -27,6 +27,7 @@ const limit_spec limit_specs[] = {
     LIMIT(history_ticks, ITEMS, 0, 1000000, .per_world = true),
     LIMIT(parts, ITEMS, 1, 1 << 24, .per_world = true),
     LIMIT(triangles, ITEMS, 1, 64000000, .per_world = true),
+    LIMIT(query_work, ITEMS, 1, MOST_ITEMS, .optional = true, .per_world = true),
     LIMIT(hits_per_row, ITEMS, 1, 1000000, .per_world = true),
 };
 
@@ -47,6 +48,7 @@ service_limits service_default_limits(void) {
         .history_ticks = WORLD_DEFAULT_LIMITS.history_ticks,
         .parts = SHAPE_DEFAULT_LIMITS.parts,
         .triangles = SHAPE_DEFAULT_LIMITS.triangles,
+        .query_work = 2000000,
         .hits_per_row = WORLD_DEFAULT_LIMITS.hits_per_row,
     };
 }

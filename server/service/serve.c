@@ -11,6 +11,7 @@ decoder serve_decoder(task *work, worker *self, arena *memory, holds *inline_sha
         .store = work->host->store,
         .limits = serve_shape_limits(work->room),
         .inline_shapes = inline_shapes,
+        .max_query_work = work->room->limits.query_work,
         .full = work->kind == TASK_TICK &&
                 serve_check_shape_memory(work->room, &(error){0}) != STATUS_OK,
         .memory = memory,

@@ -32,6 +32,7 @@ typedef struct {
     uint64_t grace_ms;        /* How long an abandoned world can be resumed. */
     uint64_t shapes, bodies, pairs, history_ticks; /* In a world. */
     uint64_t parts, triangles;                     /* In a shape. */
+    uint64_t query_work;                           /* Of one Tick or Ask, in rays. 0 is no limit. */
     uint64_t hits_per_row;
 } service_limits;
 

@@ -53,6 +53,26 @@ static void test_a_world_cannot_hoard_shapes(void **state) {
     peer_tick(owner, TICK(PUT(BODY(2, SPHERE(1), 100))));
 }
 
+static void test_query_work_is_counted_for_each_request(void **state) {
+    service_limits limits = service_default_limits();
+    limits.query_work = 102;
+    assert_true(rig_restart(*state, &limits));
+    peer *owner = rig_open(*state, OPEN(CREATE, "", ));
+    Collide__V1__Query *ray = RAY_ALONG_X(-5);
+    Collide__V1__Query *touching = QUERY(TOUCHING, Touching, touching, );
+    Collide__V1__Query *queries[] = {ray, touching, touching, ray, ray};
+    request *tick = TICK(PUT(BODY(1, SPHERE(1), 0)), .n_queries = 5, .queries = queries);
+    request *ask = REQUEST(ASK, Ask, ask, .n_queries = 5, .queries = queries);
+    Collide__V1__Answer **answers[2] = {peer_call(owner, tick)->tick_result->answers};
+    answers[1] = peer_call(owner, ask)->answers->answers;
+    for (size_t i = 0; i < ARRAY_COUNT(answers); i++) {
+        assert_int_equal(answers[i][1]->kind_case, COLLIDE__V1__ANSWER__KIND_CONTACTS);
+        expect_error(answers[i][2]->error, STATUS_LIMIT_EXCEEDED, "query_work allows 102");
+        assert_int_equal(answers[i][3]->hits->n_rows, 1);
+        expect_error(answers[i][4]->error, STATUS_LIMIT_EXCEEDED, "103 rays");
+    }
+}
+
 static void test_a_small_frame_cannot_unpack_into_much_memory(void **state) {
     enum { COUNT = 100000 };
     service_limits limits = service_default_limits();
@@ -116,6 +136,7 @@ int main(void) {
         RIG_TEST(test_worlds_and_shapes_are_counted),
         RIG_TEST(test_connections_are_counted),
         RIG_TEST(test_a_world_cannot_hoard_shapes),
+        RIG_TEST(test_query_work_is_counted_for_each_request),
         RIG_TEST(test_a_small_frame_cannot_unpack_into_much_memory),
         RIG_TEST(test_memory_may_run_out_anywhere),
     };
