@@ -64,6 +64,7 @@ static clearing_verdict consult(const visit *v, contact *deepest, contact_region
     dvec3 lowest[CLEARING_WALLS];
     uint32_t open = 0;
     int nearest = 0;
+    double room = least;
     for (int i = 0; i < space->wall_count; i++) {
         double gap = height_over(&space->walls[i], v->at.position) - v->b->extent;
         if (gap < least || gap <= v->reach) {
@@ -73,6 +74,7 @@ static clearing_verdict consult(const visit *v, contact *deepest, contact_region
             nearest = gap < least ? i : nearest;
             least = real_min(gap, least);
         }
+        room = real_min(room, gap <= v->reach / 2 ? INFINITY : gap);
     }
     deepest->near.distance = least;
     if (regions != NULL) {
@@ -95,6 +97,7 @@ static clearing_verdict consult(const visit *v, contact *deepest, contact_region
         }
     }
     space->resting = (uint8_t)resting;
+    space->room = regions == NULL ? 0 : (float)room - 4 * CLEARING_TOLERANCE;
     return open == 0 ? CLEARING_APART : CLEARING_WITHIN;
 }
 
@@ -131,6 +134,7 @@ bool clearing_search(clearing *space, const shape *a, const shape *b, const pose
     space->last_position = dvec3_narrow(b_in_a->position);
     space->was_resting = space->resting;
     space->resting = 0;
+    space->room = 0;
     if (space->pause > 0) {
         space->pause--;
     } else {

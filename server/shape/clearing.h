@@ -25,6 +25,8 @@ typedef struct {
     /* A disc of the first wall that is all covered by triangles. */
     vec3s patch_centre;
     float patch_radius;
+    float room; /* No triangle was nearer to the body, but those behind the walls that it rested on.
+                 */
     uint8_t wall_count;
     uint8_t resting,
         was_resting;        /* A bit for each wall that is a contact, now and the time before. */
@@ -49,6 +51,12 @@ clearing_verdict clearing_consult(clearing *space, const shape *a, const shape *
 bool clearing_search(clearing *space, const shape *a, const shape *b, const pose *b_in_a,
                      double reach, contact_cache *cache, workspace *work, contact *deepest,
                      contact_regions *regions);
+
+/* True if, at the pose last given, b was surely within `distance` of nothing but faces that it
+ * rested on then and the time before. */
+static inline bool clearing_has_room(const clearing *space, double distance) {
+    return space->room > distance && (space->resting & ~space->was_resting) == 0;
+}
 
 /* True if, on the way to the pose last given, b surely came within `distance` of nothing; or, with
  * `may_rest`, of nothing but faces that it rested on at both ends. */

@@ -10,6 +10,10 @@
 /* A first touch is never further past its target than this. */
 #define OVERSHOOT 1e-4
 
+/* What rocks or rolls on a surface may dip this far past its plane, in extents, and still be on it.
+ */
+#define ROCKING 0.1
+
 enum { MAX_FLIGHT_CHECKS = 8 };
 
 typedef struct {
@@ -78,6 +82,12 @@ static bool may_be_new(sweep *search, const part_pair *pair, uint32_t piece_a) {
         }
     }
     return true;
+}
+
+static bool is_a_step(const impact_search *impact, int plane, dvec3 point) {
+    const known_touches *known = impact->known;
+    return fabs(dvec3_dot(plane_normal(known, plane), point) - known->planes[plane].level) >
+           impact->hold + 1e-3;
 }
 
 static bool flew_before(impact_search *impact, double time) {
@@ -202,10 +212,8 @@ static bool is_new(sweep *search, const part_pair *pair, timed_contact *hit) {
     const contact touch = part_pair_report(pair, &then, &hit->touch);
     const int like = plane_like(known, touch.near.normal);
     if (like >= 0) {
-        const double step =
-            dvec3_dot(plane_normal(known, like), touch.near.point) - known->planes[like].level;
         const bool lands =
-            !ghost && fabs(step) > impact->hold + 1e-3 && flew_before(impact, hit->time);
+            !ghost && is_a_step(impact, like, touch.near.point) && flew_before(impact, hit->time);
         impact->on_seam &= !lands;
         return lands;
     }
@@ -222,7 +230,22 @@ static bool is_new(sweep *search, const part_pair *pair, timed_contact *hit) {
     return true;
 }
 
-static void find_planes_slid_on(impact_search *impact) {
+/* The known planes on which b still rests at the end, or none if it rests on anything else. */
+static uint32_t planes_kept(const impact_search *impact, const contact_regions *at_end) {
+    uint32_t kept = 0;
+    for (int i = 0; at_end != NULL && i < at_end->count; i++) {
+        const proximity *near = &at_end->items[i].near;
+        const int like = plane_like(impact->known, near->normal);
+        if (like < 0 || is_a_step(impact, like, near->point)) {
+            return 0;
+        }
+        kept |= 1u << like;
+    }
+    return kept;
+}
+
+static void find_planes_slid_on(impact_search *impact, const contact_regions *at_end) {
+    const uint32_t kept = planes_kept(impact, at_end);
     const convex *piece = &impact->b->only_part.piece;
     const pose start = motion_pose(impact->move, impact->search.from);
     for (int i = 0; i < impact->known->count; i++) {
@@ -230,13 +253,14 @@ static void find_planes_slid_on(impact_search *impact) {
         const dvec3 down = dvec3_negate(dmat3_apply_transposed(&start.rotation, normal));
         const double at_start = dvec3_dot(normal, start.position) - convex_reach(piece, down);
         const double floor = real_min(at_start, impact->known->planes[i].level);
-        impact->stays_above[i] = convex_lowest_on_path(piece, impact->move, normal) >= floor - 1e-4;
+        const double dip = OVERSHOOT + (kept >> i & 1) * ROCKING * impact->b->extent;
+        impact->stays_above[i] = convex_lowest_on_path(piece, impact->move, normal) >= floor - dip;
     }
 }
 
 bool shape_new_touch(const shape *a, const shape *b, const motion *move, double distance,
-                     double hold, double from, const known_touches *known, workspace *work,
-                     timed_contact *first) {
+                     double hold, double from, const known_touches *known,
+                     const contact_regions *at_end, workspace *work, timed_contact *first) {
     impact_search impact = {{.target = distance,
                              .from = from,
                              .until = 1,
@@ -252,7 +276,7 @@ bool shape_new_touch(const shape *a, const shape *b, const motion *move, double 
                             0,
                             false};
     if (b->convex && b->plain) {
-        find_planes_slid_on(&impact);
+        find_planes_slid_on(&impact, at_end);
     }
     if (!sweep_shapes(&impact.search, a, b, move)) {
         return false;

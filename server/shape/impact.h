@@ -18,7 +18,7 @@ void known_touches_update(known_touches *known, const contact_regions *regions, 
 
 /* The first touch after `from`, at `distance`, in a place that is new. A place is old if it faces
  * the same way as a known one, unless the shapes were more than `hold` apart on the way there.
- * `a` must host b. */
+ * `a` must host b. `at_end` may be NULL; it is where they touch at time 1. */
 bool shape_new_touch(const shape *a, const shape *b, const motion *move, double distance,
-                     double hold, double from, const known_touches *known, workspace *work,
-                     timed_contact *first);
+                     double hold, double from, const known_touches *known,
+                     const contact_regions *at_end, workspace *work, timed_contact *first);

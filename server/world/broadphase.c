@@ -13,14 +13,19 @@ static double contact_room(const world *space, const body *of) {
     return begin_distance(space) / 2 + THRESHOLD_SLACK + (of->is_character ? of->leeway : 0);
 }
 
-/* A spin may end a little off the body's new rotation. */
+/* Each point keeps near the chord between its two places. */
 static bounds bounds_of_route(const body *of, const path *route) {
-    const bounds on_route = path_bounds(route, &of->shape->box, of->shape->extent);
-    if (dvec3_norm2(route->spin) == 0) {
-        return on_route;
+    const pose end = placement_pose(&of->at);
+    const bounds at_end = bounds_moved(&of->shape->box, &end);
+    const double turn2 = dvec3_norm2(route->spin);
+    if (turn2 == 0) {
+        return (bounds){dvec3_step(at_end.centre, route->travel, -0.5),
+                        dvec3_step(at_end.half, dvec3_abs(route->travel), 0.5)};
     }
-    const bounds at_end = path_bounds(&(path){.start = of->at}, &of->shape->box, of->shape->extent);
-    return bounds_union(&on_route, &at_end);
+    const pose start = placement_pose(&route->start);
+    const bounds at_start = bounds_moved(&of->shape->box, &start);
+    return bounds_grown(bounds_union(&at_start, &at_end),
+                        (turn2 / 8 + SPIN_MISMATCH) * of->shape->extent);
 }
 
 static bounds bounds_of_any_turn(const body *of, const path *route) {
@@ -28,11 +33,10 @@ static bounds bounds_of_any_turn(const body *of, const path *route) {
                     dvec3_step(dvec3_splat(of->extent), dvec3_abs(route->travel), 0.5)};
 }
 
-void broadphase_fit(const world *space, body *of, const path *route, dvec3 travel, double turn) {
-    const bounds any_turn = bounds_of_any_turn(of, route);
-    const bounds turning =
-        bounds_grown(bounds_of_route(of, route), 4 * TICKS_OF_ROOM * turn * of->shape->swing);
-    bounds box = bounds_grown(bounds_intersection(&turning, &any_turn), contact_room(space, of));
+static void fit_around(const world *space, body *of, const bounds *on_route, const bounds *any_turn,
+                       dvec3 travel, double turn) {
+    const bounds turning = bounds_grown(*on_route, 4 * TICKS_OF_ROOM * turn * of->shape->swing);
+    bounds box = bounds_grown(bounds_intersection(&turning, any_turn), contact_room(space, of));
     const double speed = dvec3_norm(travel);
     const double most_room = ROOM_IN_SIZES * of->shape->size;
     of->fat_fits = speed <= most_room;
@@ -46,7 +50,13 @@ void broadphase_fit(const world *space, body *of, const path *route, dvec3 trave
     of->fat = aabb_around(&box);
 }
 
-static bool holds(const aabb *fat, bounds box, double room) {
+void broadphase_fit(const world *space, body *of, const path *route, dvec3 travel, double turn) {
+    const bounds on_route = bounds_of_route(of, route);
+    const bounds any_turn = bounds_of_any_turn(of, route);
+    fit_around(space, of, &on_route, &any_turn, travel, turn);
+}
+
+ALWAYS_INLINE bool holds(const aabb *fat, bounds box, double room) {
     const dvec3 half = dvec3_add(box.half, dvec3_splat(room));
     const dvec3 low = dvec3_sub(box.centre, half);
     const dvec3 high = dvec3_add(box.centre, half);
@@ -56,11 +66,15 @@ static bool holds(const aabb *fat, bounds box, double room) {
 
 bool broadphase_refit(const world *space, body *of, const path *route, dvec3 travel, double turn) {
     const double room = contact_room(space, of);
-    if (of->fat_fits && (holds(&of->fat, bounds_of_any_turn(of, route), room) ||
-                         holds(&of->fat, bounds_of_route(of, route), room))) {
+    const bounds any_turn = bounds_of_any_turn(of, route);
+    if (of->fat_fits && holds(&of->fat, any_turn, room)) {
         return false;
     }
-    broadphase_fit(space, of, route, travel, turn);
+    const bounds on_route = bounds_of_route(of, route);
+    if (of->fat_fits && holds(&of->fat, bounds_intersection(&on_route, &any_turn), room)) {
+        return false;
+    }
+    fit_around(space, of, &on_route, &any_turn, travel, turn);
     return true;
 }
 

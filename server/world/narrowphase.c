@@ -94,10 +94,11 @@ static void add_timed_row(const pair_tick *t, contact_event event, const leg *on
 }
 
 /* From a time within a leg to the end of the tick. */
-static void look_for_impact(const pair_tick *t, leg *on, double from) {
+static void look_for_impact(const pair_tick *t, leg *on, double from,
+                            const contact_regions *at_end) {
     timed_contact hit;
     while (!shape_new_touch(t->a->shape, t->b->shape, &on->move, touch_at(t), hold_at(t), from,
-                            &t->ground->touches, t->work, &hit)) {
+                            &t->ground->touches, on->until == 1 ? at_end : NULL, t->work, &hit)) {
         if (!next_leg(t, on)) {
             return;
         }
@@ -114,17 +115,29 @@ static void remember_touches(const pair_tick *t, const contact_regions *regions)
     t->ground->knows_touches = true;
 }
 
+static bool clearing_saw_the_start(const pair_tick *t) {
+    return t->ground != NULL && !body_jumped(t->space, t->a) && !body_jumped(t->space, t->b) &&
+           !t->space->behind && clearing_suits(t->a->shape, t->b->shape);
+}
+
+/* Goes by how far a pair in contact has travelled, which spares working out its motion. */
+static bool nothing_new_nearby(const pair_tick *t) {
+    const double travelled = pair_odometer(t->space, t->gate) - t->gate->wake_at;
+    return clearing_saw_the_start(t) &&
+           clearing_has_room(&t->ground->surroundings, begin_at(t) + travelled);
+}
+
 static bool nothing_new_on_the_way(const pair_tick *t, const leg *on) {
-    const bool from_last_pose =
-        !body_jumped(t->space, t->a) && !body_jumped(t->space, t->b) && !t->space->behind;
-    return from_last_pose && is_whole_tick(on) && t->ground != NULL &&
-           clearing_suits(t->a->shape, t->b->shape) &&
+    return clearing_saw_the_start(t) && is_whole_tick(on) &&
            clearing_holds_path(&t->ground->surroundings, t->b->shape, &on->move, begin_at(t),
                                t->gate->touching);
 }
 
 /* A pair in contact, one of them concave, is on the move. */
-static void follow_contact(const pair_tick *t) {
+static void follow_contact(const pair_tick *t, const contact_regions *at_end) {
+    if (nothing_new_nearby(t)) {
+        return;
+    }
     leg on;
     start_leg(t, 0, &on);
     if (nothing_new_on_the_way(t, &on)) {
@@ -139,7 +152,7 @@ static void follow_contact(const pair_tick *t) {
                       &deepest, &regions);
         remember_touches(t, &regions);
     }
-    look_for_impact(t, &on, 0);
+    look_for_impact(t, &on, 0, at_end);
 }
 
 /* Most often the plane that parts two convex shapes at the end has parted them all along. */
@@ -152,8 +165,9 @@ static bool plane_parts_them(const pair_tick *t, const motion *move, const proxi
                begin_at(t);
 }
 
-/* Returns whether they touched on the way. */
-static bool sweep_for_contact(const pair_tick *t, const contact *at_end, bool ends_near) {
+/* Returns whether they touched on the way. `regions` is NULL unless a concave pair ends near. */
+static bool sweep_for_contact(const pair_tick *t, const contact *at_end,
+                              const contact_regions *regions) {
     leg on;
     start_leg(t, 0, &on);
     timed_contact hit;
@@ -166,11 +180,11 @@ static bool sweep_for_contact(const pair_tick *t, const contact *at_end, bool en
     }
     add_timed_row(t, EVENT_BEGIN, &on, &hit);
     /* What passes right through has one BEGIN and one END, however many surfaces it crossed. */
-    if (ends_near && t->ground != NULL) {
+    if (regions != NULL) {
         t->ground->touches.count = 0;
         t->ground->knows_touches = true;
         known_touches_update(&t->ground->touches, &(contact_regions){{hit.touch}, 1}, INFINITY);
-        look_for_impact(t, &on, hit.time);
+        look_for_impact(t, &on, hit.time, regions);
     }
     return true;
 }
@@ -246,10 +260,10 @@ bool narrowphase_step(const world *space, uint32_t index, narrowphase_pass pass,
     const double gap = found.near.distance - begin;
     bool touched = gate->touching;
     if (touched && swept && has_impacts) {
-        follow_contact(&t);
+        follow_contact(&t, near ? &regions : NULL);
     } else if (!touched && swept && gap <= odometer - gate->wake_at) {
         /* Otherwise the gaps at the two ends add up to more than the bodies travelled. */
-        touched = sweep_for_contact(&t, &found, near);
+        touched = sweep_for_contact(&t, &found, near && has_impacts ? &regions : NULL);
     }
     if (near) {
         contact_to_world(&found, &a->at, &state->last);

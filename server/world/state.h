@@ -14,6 +14,9 @@
  * rest exactly there does not flicker with rounding. */
 #define THRESHOLD_SLACK ADVANCE_TOLERANCE
 
+/* In radians: how far from a body's new rotation its spin may end. */
+#define SPIN_MISMATCH 0.01
+
 /* Laid out by cache lines. The first is enough to see that two bodies are far apart. */
 typedef struct {
     _Alignas(64) aabb fat; /* Its box in the broadphase, with room to move. */

@@ -10,7 +10,6 @@ enum { ROWS_PER_CHUNK = 512, PREFETCH_ROWS = 6 };
 
 /* In radians. A sweep's cost grows with its turn. */
 #define MAX_SPIN (64 * PI)
-#define SPIN_MISMATCH 0.01
 
 #define MAX_ODOMETER 1e6
 
