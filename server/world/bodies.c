@@ -8,6 +8,9 @@
 #include "world/history.h"
 #include "world/pairs.h"
 
+/* A character may be carried twice and shoved before it walks. */
+enum { MOST_DRIVES = 4 };
+
 static size_t count_characters(const body_spec *specs, size_t count) {
     size_t found = 0;
     for (size_t i = 0; i < count; i++) {
@@ -19,7 +22,7 @@ static size_t count_characters(const body_spec *specs, size_t count) {
 bool bodies_reserve(world *space, const tick_input *input) {
     budget *account = space->account;
     const size_t puts = input->put_count;
-    const size_t changes = puts + input->transforms.count + 2 * input->moves.count;
+    const size_t changes = puts + input->transforms.count + MOST_DRIVES * input->moves.count;
     const size_t slots = space->bodies.count + puts;
     const bool may_lose = input->remove_count + puts > 0;
     const size_t more_rows =

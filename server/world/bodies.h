@@ -19,8 +19,18 @@ typedef struct {
 void bodies_transform(world *space, const transform_columns *columns, transform_row *rows,
                       worker *self, rejections *refused);
 
+/* Moves a character on by `shift`, along a way of that `length`. Its whole way in this tick stays
+ * within `stray` of the straight one. */
+void bodies_drive(world *space, uint32_t index, dvec3 shift, double length, double stray);
+
 /* The fields in which a body may be named once a tick. */
-typedef enum { MENTION_PUT, MENTION_TELEPORT, MENTION_TRANSFORM, MENTION_KINDS } mention;
+typedef enum {
+    MENTION_PUT,
+    MENTION_TELEPORT,
+    MENTION_TRANSFORM,
+    MENTION_MOVE,
+    MENTION_KINDS
+} mention;
 
 static inline uint64_t mention_stamp(const world *space, mention field) {
     return space->step * MENTION_KINDS + field;

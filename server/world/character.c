@@ -16,7 +16,31 @@ void character_configure(character *of, const character_spec *spec) {
     trig_sin_cos(real_min(slope + SLOPE_TOLERANCE, PI / 2 - 0.01), &sine, &of->least_upright);
     of->spec = *spec;
     of->skin = spec->skin == 0 ? DEFAULT_SKIN : real_max(spec->skin, LEAST_SKIN);
-    of->has_been_clear = false;
+}
+
+double trail_through(trail *way, const dvec3 *points, uint32_t count, double *stray) {
+    const dvec3 travel = dvec3_sub(points[count - 1], points[0]);
+    double length = 0;
+    *way->times = 0;
+    *way->offsets = dvec3_splat(0);
+    way->count = 1;
+    for (uint32_t i = 1; i < count; i++) {
+        const double leg = dvec3_distance(points[i], points[i - 1]);
+        length += leg;
+        way->count += leg > SKIN_TOLERANCE;
+        if (way->count > 1) {
+            way->times[way->count - 1] = length;
+            way->offsets[way->count - 1] = dvec3_sub(points[i], points[0]);
+        }
+    }
+    *stray = 0;
+    for (uint32_t i = 1; i < way->count; i++) {
+        way->times[i] /= length;
+        way->offsets[i] = dvec3_step(way->offsets[i], travel, -way->times[i]);
+        *stray = real_max(*stray, dvec3_norm(way->offsets[i]));
+    }
+    way->count = *stray > SKIN_TOLERANCE ? way->count : 0;
+    return length;
 }
 
 static uint32_t leg_at(const trail *way, double time) {

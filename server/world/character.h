@@ -27,7 +27,7 @@ typedef struct {
     character_spec spec;
     double skin;
     double least_upright; /* The cosine of the steepest slope that it walks up. */
-    bool has_been_clear;  /* Of everything, since it was put. */
+    bool has_been_clear;  /* Of everything, since it was added or set down far away. */
     footing stood;
     uint64_t bent_in; /* The step that `way` is of. */
     trail way;
@@ -40,6 +40,10 @@ void character_configure(character *of, const character_spec *spec);
 static inline double character_reach(const character *of) {
     return of->skin + 2 * SKIN_TOLERANCE;
 }
+
+/* Lays a trail through some points at an even speed, and returns its length. `stray` receives its
+ * longest offset. One that is as good as straight is left with no points. */
+double trail_through(trail *way, const dvec3 *points, uint32_t count, double *stray);
 
 /* The first time after `time` at which a trail bends or ends. NULL is a straight one. */
 double trail_next_bend(const trail *way, double time);

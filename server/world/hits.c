@@ -23,23 +23,13 @@ typedef struct {
     arena *out;
 } hit_batch;
 
-/* Distances are compared as they are sent, so that the order can be told from the answer. */
-static int compare_hits(const void *first, const void *second) {
-    const hit *x = first;
-    const hit *y = second;
-    const float distances[2] = {(float)x->distance, (float)y->distance};
-    return distances[0] != distances[1]
-               ? (distances[0] > distances[1]) - (distances[0] < distances[1])
-               : (x->body > y->body) - (x->body < y->body);
-}
-
 static size_t most_hits(const hit_search *search) {
     const size_t limit = search->when->space->limits.hits_per_row;
     return search->question->max_hits == 0 ? limit : size_min(search->question->max_hits, limit);
 }
 
 static void keep_nearest(hit_search *search, size_t most) {
-    qsort(search->hits.items, search->hits.count, sizeof(hit), compare_hits);
+    qsort(search->hits.items, search->hits.count, sizeof(hit), hits_compare);
     search->hits.count = size_min(search->hits.count, most);
 }
 
@@ -50,7 +40,7 @@ static hit *room_for(hit_search *search, const body *target, double distance) {
     }
     if (search->question->pick != PICK_ALL) {
         const hit rival = {.body = target->id, .distance = distance};
-        return compare_hits(&rival, search->hits.items) > 0 ? NULL : search->hits.items;
+        return hits_compare(&rival, search->hits.items) > 0 ? NULL : search->hits.items;
     }
     /* The one to spare shows that there were too many. */
     if (search->hits.count / 2 > most_hits(search)) {
@@ -159,34 +149,17 @@ static bool create_columns(const hit_job *job, arena *out, hit_columns *c) {
         count += job->chunks[i].count;
         truncated += (size_t)__builtin_popcountll(job->chunks[i].truncated);
     }
-    *c = (hit_columns){.rows = ARENA_ARRAY(out, uint32_t, count),
-                       .bodies = ARENA_ARRAY(out, uint64_t, count),
-                       .truncated = ARENA_ARRAY(out, uint32_t, truncated)};
-    if (c->rows == NULL || c->bodies == NULL || c->truncated == NULL) {
+    if (!hit_columns_create(c, count, job->question->pick != PICK_ANY, out)) {
         return false;
     }
-    if (job->question->pick == PICK_ANY) {
-        return true;
-    }
-    c->distances = ARENA_ARRAY(out, float, count);
-    c->points = ARENA_ARRAY(out, double, 3 * count);
-    c->normals = ARENA_ARRAY(out, float, 3 * count);
-    return c->distances != NULL && c->points != NULL && c->normals != NULL &&
-           site_columns_create(&c->sites, count, out);
+    c->truncated = ARENA_ARRAY(out, uint32_t, truncated);
+    return c->truncated != NULL;
 }
 
 static void write_chunk(const hit_job *job, size_t index, hit_columns *c, rejections *refused) {
     const chunk_result *chunk = &job->chunks[index];
     for (const hit *found = chunk->hits; found < chunk->hits + chunk->count; found++) {
-        const size_t at = c->count++;
-        c->rows[at] = found->row;
-        c->bodies[at] = found->body;
-        if (c->distances != NULL) {
-            c->distances[at] = (float)found->distance;
-            memcpy(&c->points[3 * at], &found->point, sizeof found->point);
-            memcpy(&c->normals[3 * at], found->normal.raw, sizeof(vec3s));
-            site_columns_set(&c->sites, at, &found->where);
-        }
+        hit_columns_add(c, found);
     }
     for (uint64_t rows = chunk->truncated; rows != 0; rows &= rows - 1) {
         c->truncated[c->truncated_count++] =

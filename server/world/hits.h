@@ -1,16 +1,8 @@
 /* The queries that ask, row by row, what something hits: rays, sweeps and overlaps. */
 #pragma once
 #include "shape/flock.h"
+#include "world/hit_columns.h"
 #include "world/moment.h"
-
-typedef struct {
-    uint64_t body;
-    double distance;
-    dvec3 point;
-    vec3s normal;
-    uint32_t row;
-    site where;
-} hit;
 
 /* One row of a query, being answered. */
 typedef struct {

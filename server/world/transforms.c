@@ -198,3 +198,27 @@ void bodies_transform(world *space, const transform_columns *columns, transform_
     }
     check_teleports(space, columns, refused);
 }
+
+void bodies_drive(world *space, uint32_t index, dvec3 shift, double length, double stray) {
+    body *moving = &space->bodies.items[index];
+    const bool sweeps = moving->motion == MOTION_SWEPT;
+    path route = body_path(space, moving);
+    moving->jumped = !sweeps || body_jumped(space, moving);
+    moving->moved_in = space->step;
+    moving->swept = sweeps;
+    moving->at.position = dvec3_add(moving->at.position, shift);
+    moving->leeway = (float)(body_skin(space, moving) + stray);
+    if (sweeps) {
+        route.travel = dvec3_sub(moving->at.position, route.start.position);
+        *body_route(space, moving) = route;
+    } else {
+        route.start = moving->at;
+    }
+    space->odometers.items[index] += length;
+    LIST_PUSH(&space->moved, index);
+    if (broadphase_refit(space, moving, &route, sweeps ? route.travel : shift,
+                         dvec3_norm(route.spin))) {
+        broadphase_enter(space, index);
+        wind_back_odometer(space, index);
+    }
+}

@@ -8,6 +8,7 @@
 #include "world/bodies.h"
 #include "world/contacts.h"
 #include "world/history.h"
+#include "world/move/moves.h"
 #include "world/narrowphase.h"
 
 static status check_settings(const world_settings *settings, const world_limits *limits,
@@ -105,14 +106,13 @@ status world_tick(world *space, const tick_input *input, worker *self, arena *ou
                          "number is %" PRIu64 ", but must be more than %" PRIu64, input->number,
                          space->tick);
     }
-    if (input->moves.count > 0) {
-        return error_set(err, STATUS_UNIMPLEMENTED, "moves: this server does not move characters");
-    }
     const arena_mark mark = arena_save(&self->scratch);
     transform_row *rows = ARENA_ARRAY(&self->scratch, transform_row, input->transforms.count);
     *result = (tick_result){.answers = ARENA_ARRAY(out, answer, input->query_count)};
-    if (rows == NULL || result->answers == NULL || !bodies_reserve(space, input) ||
-        !contacts_reserve(space, self)) {
+    move_row *walkers = NULL;
+    if (rows == NULL || result->answers == NULL ||
+        !moves_reserve(&input->moves, &self->scratch, out, &walkers, &result->moves) ||
+        !bodies_reserve(space, input) || !contacts_reserve(space, self)) {
         arena_restore(&self->scratch, mark);
         return error_no_memory(err, "the tick's bodies");
     }
@@ -127,6 +127,7 @@ status world_tick(world *space, const tick_input *input, worker *self, arena *ou
     bodies_put(space, input->put, input->put_count, &refused);
     bodies_transform(space, &input->transforms, rows, self, &refused);
     history_break_teleported(space, &input->transforms, rows);
+    moves_apply(space, &input->moves, walkers, self, &result->moves, &refused);
     history_record(space);
     arena_restore(&self->scratch, mark);
     if (refused.out_of_memory) {

@@ -1,0 +1,176 @@
+#include "world/move/vicinity.h"
+
+#include "shape/leaf.h"
+
+enum { LEAVES_AT_ONCE = 32, FIRST_OBSTACLES = 32 };
+
+typedef struct {
+    vicinity *around;
+    const bounds *box;
+    dvec3 at;
+    size_t most;
+} gathering;
+
+void vicinity_open(vicinity *around, const world *space, const body *self, workspace *work) {
+    around->space = space;
+    around->self = self;
+    around->traits = character_of(space, self);
+    around->work = work;
+    outline_start(&around->mover, self->shape, self->at.rotation);
+    around->origin = self->at.position;
+    around->ignores = NULL;
+    around->covered = (bounds){.half = dvec3_splat(-1)};
+    around->neighbours = (__typeof__(around->neighbours)){0};
+    around->obstacles = (__typeof__(around->obstacles)){0};
+}
+
+bounds vicinity_box(const vicinity *around, dvec3 from, dvec3 to, double margin) {
+    const bounds *own = &around->mover.box;
+    return bounds_grown((bounds){dvec3_add(own->centre, dvec3_lerp(from, to, 0.5)),
+                                 dvec3_step(own->half, dvec3_abs(dvec3_sub(to, from)), 0.5)},
+                        margin);
+}
+
+static bool reserve_obstacles(const gathering *g, size_t more) {
+    vicinity *around = g->around;
+    if (around->obstacles.count > g->most) {
+        return false;
+    }
+    around->work->out_of_memory |=
+        !LIST_RESERVE_IN(around->work->scratch, &around->obstacles,
+                         around->obstacles.capacity == 0 ? FIRST_OBSTACLES : more);
+    return !around->work->out_of_memory;
+}
+
+/* It belongs to the latest neighbour. */
+static obstacle *add_obstacle(vicinity *around, const part *of, uint32_t piece) {
+    obstacle *made = &around->obstacles.items[around->obstacles.count++];
+    made->of = of;
+    made->piece = piece;
+    made->neighbour = (uint32_t)around->neighbours.count - 1;
+    made->padding = around->neighbours.items[made->neighbour].padding;
+    return made;
+}
+
+static bool gather_triangles(const gathering *g, const part *of, const pose *frame) {
+    const pose back = pose_inverse(frame);
+    const bounds in_part = bounds_moved(g->box, &back);
+    const bounds in_mesh = part_unstretched(of, &in_part);
+    const aabb box = aabb_around(&in_mesh);
+    const leaf_probe probe = leaf_probe_of(of, &back, g->box);
+    bvh_cursor cursor;
+    bvh_start(&cursor, of->mesh->nodes, 0);
+    bvh_ref leaves[LEAVES_AT_ONCE];
+    for (uint32_t count; (count = bvh_overlaps(&cursor, &box, leaves, LEAVES_AT_ONCE)) > 0;) {
+        for (uint32_t i = 0; i < count; i++) {
+            if (!reserve_obstacles(g, BVH_WIDTH)) {
+                return false;
+            }
+            float gaps[BVH_WIDTH];
+            for (uint32_t lanes = leaf_near(of->mesh, leaves[i], &probe, 0, gaps); lanes != 0;
+                 lanes &= lanes - 1) {
+                obstacle *made = add_obstacle(
+                    g->around, of, bvh_leaf_first(leaves[i]) + (uint32_t)__builtin_ctz(lanes));
+                part_corners(of, made->piece, made->corners);
+                for (int k = 0; k < 3; k++) {
+                    made->corners[k] = pose_apply(frame, made->corners[k]);
+                }
+                obstacle_start(made, &g->around->mover, g->at);
+            }
+        }
+    }
+    return true;
+}
+
+static bool gather_part(const gathering *g, const part *of, const pose *of_shape) {
+    const pose frame = of->placed ? pose_compose(of_shape, &of->at) : *of_shape;
+    if (of->mesh != NULL) {
+        return gather_triangles(g, of, &frame);
+    }
+    const bounds own = bounds_grown(bounds_moved(&of->core, &frame), of->piece.radius);
+    if (bounds_gap(&own, g->box) > 0) {
+        return true;
+    }
+    if (!reserve_obstacles(g, 1)) {
+        return false;
+    }
+    obstacle *made = add_obstacle(g->around, of, 0);
+    made->frame = frame;
+    obstacle_start(made, &g->around->mover, g->at);
+    return true;
+}
+
+static bool gather_parts(const gathering *g, const shape *of, const pose *frame) {
+    if (of->nodes == NULL) {
+        return gather_part(g, of->parts, frame);
+    }
+    const pose back = pose_inverse(frame);
+    const bounds in_shape = bounds_moved(g->box, &back);
+    const aabb box = aabb_around(&in_shape);
+    bvh_cursor cursor;
+    bvh_start(&cursor, of->nodes, 0);
+    for (bvh_ref leaf = 0; bvh_next_near(&cursor, &box, 0, &leaf);) {
+        if (!gather_part(g, &of->parts[bvh_leaf_first(leaf)], frame)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool is_in_the_way(const vicinity *around, const body *other) {
+    return other != around->self && !other->sensor && bodies_pass_filters(around->self, other) &&
+           (around->ignores == NULL || !around->ignores(around, other));
+}
+
+static bool gather_body(const gathering *g, const body *other) {
+    vicinity *around = g->around;
+    if (!LIST_RESERVE_IN(around->work->scratch, &around->neighbours, 1)) {
+        around->work->out_of_memory = true;
+        return false;
+    }
+    /* Two characters keep the thicker skin between them, or one could push the other about. */
+    const double padding =
+        other->is_character
+            ? real_max(character_of(around->space, other)->skin - around->traits->skin, 0)
+            : 0;
+    const bool is_whole = around->mover.piece == NULL;
+    LIST_PUSH(&around->neighbours, (neighbour){other, padding, is_whole, false});
+    const placement at = vicinity_placement(around, other);
+    const pose frame = placement_pose(&at);
+    const bounds padded = bounds_grown(*g->box, padding);
+    return is_whole ||
+           gather_parts(&(gathering){around, &padded, g->at, g->most}, other->shape, &frame);
+}
+
+static bool gather_tree(const gathering *g, const box_tree *tree) {
+    const aabb box =
+        aabb_around(&(bounds){dvec3_add(g->box->centre, g->around->origin), g->box->half});
+    bvh_cursor cursor;
+    box_tree_search(tree, &cursor);
+    bvh_ref leaves[LEAVES_AT_ONCE];
+    for (uint32_t count; (count = bvh_overlaps(&cursor, &box, leaves, LEAVES_AT_ONCE)) > 0;) {
+        for (uint32_t i = 0; i < count; i++) {
+            const body *other = &g->around->space->bodies.items[bvh_leaf_first(leaves[i])];
+            if (is_in_the_way(g->around, other) && !gather_body(g, other)) {
+                return false;
+            }
+        }
+    }
+    return true;
+}
+
+bool vicinity_gather(vicinity *around, const bounds *box, dvec3 at, size_t most) {
+    const gathering g = {around, box, at, most};
+    around->neighbours.count = around->obstacles.count = 0;
+    const bool complete =
+        gather_tree(&g, &around->space->trees[1]) && gather_tree(&g, &around->space->trees[0]);
+    around->covered = complete ? *box : (bounds){.half = dvec3_splat(-1)};
+    return complete;
+}
+
+void vicinity_cover(vicinity *around, const bounds *box, dvec3 at) {
+    if (!vicinity_covers(around, box)) {
+        const bounds roomy = bounds_grown(*box, around->mover.form->size / 8);
+        vicinity_gather(around, &roomy, at, SIZE_MAX);
+    }
+}
