@@ -133,6 +133,9 @@ static status copy_statement(obj_state *obj, word keyword, error *err) {
     }
     obj_follow_grouping(&obj->grouping, keyword, &obj->in, obj->found);
     obj->has_surfaces |= word_is(keyword, "surf");
+    if (keyword.start[0] != '#' && memmem(keyword.start, (size_t)keyword.length, "\xc2\xa0", 2)) {
+        return source_invalid(err, "line %zu has a no-break space; use a plain one", obj->in.line);
+    }
     /* Skipping a mangled vertex, such as "v1 2 3", would renumber all that follow it. */
     if ((keyword.start[0] == 'v' || keyword.start[0] == 'f') &&
         !isalpha((unsigned char)keyword.start[1])) {

@@ -157,6 +157,10 @@ static void test_bad_surfaces_are_refused_with_the_cause(void **state) {
          "line 10: surface 'Lid 2': it is trimmed"},
         {"a.obj", ARC_OBJ ARC_SURF "hole 0 1 1\n" ARC_BODY "end\n",
          "line 13: free-form surface: it is trimmed"},
+        {"a.obj",
+         ARC_VERTICES ARC_TYPE ARC_SURF ARC_BODY "trim\xc2\xa0"
+                                                 "0 1 1\nend\n",
+         "no-break"},
         {"a.obj", ARC_OBJ "trim 0 1 1\n", "outside any surface"},
         {"a.obj", ARC_VERTICES ARC_TYPE ARC_SURF ARC_BODY, "no 'end'"},
         {"a.obj", ARC_VERTICES "cstype cardinal\n" ARC_SURF ARC_BODY "end\n", "'cardinal'"},
