@@ -10,3 +10,7 @@ target_link_libraries(test_folder PUBLIC PkgConfig::CMOCKA)
 
 add_library(test_certificate STATIC certificate.c)
 target_link_libraries(test_certificate PUBLIC test_folder PRIVATE OpenSSL::Crypto)
+
+add_library(test_crockery STATIC crockery.c)
+target_include_directories(test_crockery PUBLIC ${PROJECT_SOURCE_DIR}/tests)
+target_link_libraries(test_crockery PRIVATE m)

@@ -1,6 +1,6 @@
 #include "unit/geometry/oracle.h"
 
-enum { MAX_ROUNDS = 100, MAX_REFINEMENTS = 12, MAX_STARTS = 2000 };
+enum { MAX_ROUNDS = 100, MAX_REFINEMENTS = 12, MAX_STARTS = 2000, QUICK_STARTS = 12 };
 
 #define PRECISION 1e-9
 
@@ -14,6 +14,17 @@ oracle_set oracle_mapped(const oracle_set *set, const pose *map, dvec3 *points) 
         mapped.map = pose_compose(map, &set->map);
     }
     return mapped;
+}
+
+oracle_set oracle_without_radius(const oracle_set *set) {
+    const dvec3 first = set->points[0];
+    const dvec3 last = set->points[set->count - 1];
+    const dvec3 axis = dvec3_unit(dvec3_sub(last, first));
+    const dvec3 side = dvec3_scale(dvec3_perpendicular(axis), set->radius);
+    return (oracle_set){.kind = ORACLE_CAPSULE,
+                        .half_height = dvec3_distance(first, last) / (2 * set->radius),
+                        .map = {{{side, dvec3_scale(axis, set->radius), dvec3_cross(side, axis)}},
+                                dvec3_lerp(first, last, 0.5)}};
 }
 
 static dvec3 unit_support(const oracle_set *set, dvec3 way) {
@@ -152,18 +163,19 @@ oracle_range oracle_distance(const oracle_set *a, const oracle_set *b) {
 }
 
 /* Moved just clear along a normal, b is parted from a by a better one. */
-static double refined_gap(const oracle_set *a, const oracle_set *b, dvec3 normal, int rounds,
+static double refined_gap(const oracle_set *a, const oracle_set *b, dvec3 *best, int rounds,
                           double enough) {
-    double gap = oracle_gap(a, b, normal);
+    double gap = oracle_gap(a, b, *best);
     for (int round = 0; round < rounds && gap < enough; round++) {
         const double depth = -gap - a->radius - b->radius;
-        const dvec3 shift = dvec3_scale(normal, depth + 1e-3 * fabs(depth) + 1e-6);
-        normal = close_in(a, b, shift, normal, NAN).normal;
+        const dvec3 shift = dvec3_scale(*best, depth + 1e-3 * fabs(depth) + 1e-6);
+        const dvec3 normal = close_in(a, b, shift, *best, NAN).normal;
         const double next = oracle_gap(a, b, normal);
         if (next <= gap + PRECISION) {
             break;
         }
         gap = next;
+        *best = normal;
     }
     return gap;
 }
@@ -191,15 +203,33 @@ bool oracle_nearer_than(const oracle_set *a, const oracle_set *b, double level, 
     }
     random_source rng = {1};
     for (int start = 0; start < MAX_STARTS; start++) {
-        const dvec3 normal = start == 0       ? cores.normal
-                             : start % 4 == 0 ? random_direction(&rng)
-                                              : some_normal(a, b, &rng);
+        dvec3 normal = start == 0       ? cores.normal
+                       : start % 4 == 0 ? random_direction(&rng)
+                                        : some_normal(a, b, &rng);
         const int rounds = start < 16 ? 0 : start % 64 == 0 ? 40 * MAX_REFINEMENTS : 2;
-        if (refined_gap(a, b, normal, rounds, level) >= level) {
+        if (refined_gap(a, b, &normal, rounds, level) >= level) {
             return false;
         }
     }
     return true;
+}
+
+bool oracle_parts(const oracle_set *a, const oracle_set *b, double level, dvec3 *normal) {
+    const double core_level = level + a->radius + b->radius;
+    const oracle_range cores = close_in(a, b, dvec3_splat(0), *normal, core_level);
+    *normal = cores.normal;
+    if (cores.lower >= core_level || core_level > 0) {
+        return cores.upper >= core_level;
+    }
+    random_source rng = {1};
+    double widest = oracle_gap(a, b, *normal);
+    for (int start = 0; start < QUICK_STARTS && widest < level; start++) {
+        const dvec3 other = some_normal(a, b, &rng);
+        const double gap = oracle_gap(a, b, other);
+        *normal = gap > widest ? other : *normal;
+        widest = real_max(gap, widest);
+    }
+    return refined_gap(a, b, normal, 3, level) >= level;
 }
 
 double oracle_best_gap(const oracle_set *a, const oracle_set *b, int samples, random_source *rng) {
@@ -211,7 +241,7 @@ double oracle_best_gap(const oracle_set *a, const oracle_set *b, int samples, ra
         best = gap > widest ? normal : best;
         widest = real_max(gap, widest);
     }
-    return refined_gap(a, b, best, 1 + samples / 16, INFINITY);
+    return refined_gap(a, b, &best, 1 + samples / 16, INFINITY);
 }
 
 pose oracle_pose_at(const placement *start, dvec3 travel, dvec3 spin, double time) {

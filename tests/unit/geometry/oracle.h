@@ -33,6 +33,9 @@ static inline oracle_set oracle_hull(const dvec3 *points, uint32_t count) {
 /* `set` under an affine map that leaves its radius alone. Its points go to `points`. */
 oracle_set oracle_mapped(const oracle_set *set, const pose *map, dvec3 *points);
 
+/* A sphere or capsule in the form that can be stretched. */
+oracle_set oracle_without_radius(const oracle_set *set);
+
 /* The furthest point along a direction, without the radius. */
 dvec3 oracle_support(const oracle_set *set, dvec3 direction);
 
@@ -45,6 +48,10 @@ oracle_range oracle_distance(const oracle_set *a, const oracle_set *b);
 /* Whether the signed distance is below `level`. Depth has no short proof, so for that it means
  * that a long search found no way out. `hint` is a unit normal to try first. */
 bool oracle_nearer_than(const oracle_set *a, const oracle_set *b, double level, dvec3 hint);
+
+/* Whether a short search shows the signed distance to be `level` or more. It starts from `normal`,
+ * and leaves the best that it found there. */
+bool oracle_parts(const oracle_set *a, const oracle_set *b, double level, dvec3 *normal);
 
 /* The widest gap along sampled normals, after refining the best of them. */
 double oracle_best_gap(const oracle_set *a, const oracle_set *b, int samples, random_source *rng);

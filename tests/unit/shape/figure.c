@@ -32,29 +32,34 @@ void figure_add(figure *form, const oracle_set *set) {
     add_mapped(form, set, &same);
 }
 
+void figure_add_mosaic(figure *form, mosaic curved) {
+    EXPECT(form->mosaic_count < FIGURE_MAX_MOSAICS, "the figure is full");
+    form->mosaics[form->mosaic_count++] = curved;
+}
+
+static void add_mosaics(figure *form, const figure *other, const pose *map, dvec3 scale) {
+    for (uint32_t i = 0; i < other->mosaic_count; i++) {
+        mosaic curved = other->mosaics[i];
+        curved.map = pose_compose(map, &curved.map);
+        curved.stretch *= dvec3_largest(dvec3_abs(scale));
+        curved.even &= fabs(scale.x) == fabs(scale.y) && fabs(scale.x) == fabs(scale.z);
+        figure_add_mosaic(form, curved);
+    }
+}
+
 void figure_add_mapped(figure *form, const figure *other, const pose *rigid) {
     for (uint32_t i = 0; i < other->count; i++) {
         add_mapped(form, &other->sets[i], rigid);
     }
-}
-
-/* A sphere or capsule in the form that can be stretched. */
-static oracle_set without_radius(const oracle_set *set) {
-    const dvec3 first = set->points[0];
-    const dvec3 last = set->points[set->count - 1];
-    const dvec3 axis = dvec3_unit(dvec3_sub(last, first));
-    const dvec3 side = dvec3_scale(dvec3_perpendicular(axis), set->radius);
-    return (oracle_set){.kind = ORACLE_CAPSULE,
-                        .half_height = dvec3_distance(first, last) / (2 * set->radius),
-                        .map = {{{side, dvec3_scale(axis, set->radius), dvec3_cross(side, axis)}},
-                                dvec3_lerp(first, last, 0.5)}};
+    add_mosaics(form, other, rigid, dvec3_splat(1));
 }
 
 void figure_add_scaled(figure *form, const figure *other, dvec3 scale) {
     for (const oracle_set *set = other->sets; set < other->sets + other->count; set++) {
-        const oracle_set plain = set->radius > 0 ? without_radius(set) : *set;
+        const oracle_set plain = set->radius > 0 ? oracle_without_radius(set) : *set;
         add_mapped(form, &plain, &(pose){.rotation = dmat3_diagonal(scale)});
     }
+    add_mosaics(form, other, &(pose){.rotation = dmat3_diagonal(scale)}, scale);
 }
 
 static bool boxes_nearer_than(const bounds *a, const bounds *b, double level) {
@@ -62,6 +67,22 @@ static bool boxes_nearer_than(const bounds *a, const bounds *b, double level) {
         dvec3_sub(dvec3_abs(dvec3_sub(a->centre, b->centre)), dvec3_add(a->half, b->half));
     return real_max(real_max(gaps.x, gaps.y), gaps.z) < level &&
            (level <= 0 || bounds_gap(a, b) < level);
+}
+
+static mosaic_side side_of(const figure *form, uint32_t i) {
+    return i < form->count ? (mosaic_side){.convex = &form->sets[i]}
+                           : (mosaic_side){.curved = &form->mosaics[i - form->count]};
+}
+
+static bool mosaics_nearer_than(const figure *a, const figure *b, double level, dvec3 hint) {
+    for (uint32_t i = 0; i < a->count + a->mosaic_count; i++) {
+        for (uint32_t k = i < a->count ? b->count : 0; k < b->count + b->mosaic_count; k++) {
+            if (mosaic_nearer_than(side_of(a, i), side_of(b, k), level, hint)) {
+                return true;
+            }
+        }
+    }
+    return false;
 }
 
 bool figure_nearer_than(const figure *a, const figure *b, double level, dvec3 hint) {
@@ -73,7 +94,7 @@ bool figure_nearer_than(const figure *a, const figure *b, double level, dvec3 hi
             }
         }
     }
-    return false;
+    return mosaics_nearer_than(a, b, level, hint);
 }
 
 bool figure_near_point(const figure *form, dvec3 point, double reach) {
@@ -86,9 +107,11 @@ bool figure_near_point(const figure *form, dvec3 point, double reach) {
 
 dvec3 figure_support(const figure *form, dvec3 direction) {
     dvec3 best = dvec3_splat(0);
-    for (uint32_t i = 0; i < form->count; i++) {
-        const oracle_set *set = &form->sets[i];
-        const dvec3 point = dvec3_step(oracle_support(set, direction), direction, set->radius);
+    for (uint32_t i = 0; i < form->count + form->mosaic_count; i++) {
+        const mosaic_side side = side_of(form, i);
+        const dvec3 point = side.curved != NULL ? mosaic_support(side.curved, direction)
+                                                : dvec3_step(oracle_support(side.convex, direction),
+                                                             direction, side.convex->radius);
         best = i == 0 || dvec3_dot(point, direction) > dvec3_dot(best, direction) ? point : best;
     }
     return best;
@@ -100,8 +123,14 @@ double figure_gap(const figure *a, const figure *b, dvec3 normal) {
 }
 
 dvec3 figure_some_point(const figure *form, random_source *rng) {
-    const oracle_set *set = &form->sets[random_below(rng, form->count)];
+    const mosaic_side side = side_of(form, random_below(rng, form->count + form->mosaic_count));
+    const oracle_set *set = side.convex;
     dvec3 point = dvec3_splat(0);
+    if (side.curved != NULL) {
+        /* Its origin is often a centre of curvature, or a singular point. */
+        return random_below(rng, 5) == 0 ? side.curved->map.position
+                                         : mosaic_some_point(side.curved, rng, &point);
+    }
     for (uint32_t i = 0, count = 1 + random_below(rng, 3); i < count; i++) {
         const dvec3 way = awkward_direction(rng);
         const double share = i == 0 ? 1 : i == 1 ? 0.5 : random_between(rng, 0, 1);

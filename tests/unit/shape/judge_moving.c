@@ -152,6 +152,11 @@ static bool normal_supports_a_piece(const figure *form, dvec3 point, dvec3 norma
             return true;
         }
     }
+    for (uint32_t i = 0; i < form->mosaic_count; i++) {
+        if (mosaic_has_normal(&form->mosaics[i], point, normal, accuracy)) {
+            return true;
+        }
+    }
     return false;
 }
 

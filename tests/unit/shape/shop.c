@@ -38,6 +38,7 @@ shape *shop_build(shop *place, shape_spec spec) {
 }
 
 void shop_clear(shop *place) {
+    arena_free(&place->tiles);
     while (place->held.count > 0) {
         shape_release(place->held.items[--place->held.count]);
     }

@@ -7,6 +7,7 @@ typedef struct {
     budget account;
     arena scratch;
     shape_store *store;
+    arena tiles; /* For the oracle. It is emptied with the shop. */
     workspace work;
     LIST(shape *) held;
 } shop;

@@ -4,6 +4,7 @@
 
 #include "unit/geometry/awkward.h"
 #include "unit/geometry/expect.h"
+#include "unit/shape/specimen_curved.h"
 
 enum { MAX_VERTICES = 64, MAX_TRIANGLES = 18 };
 
@@ -265,12 +266,13 @@ static void make_heightfield(maker *m) {
     finish_with_triangles(m, (shape_spec){SHAPE_HEIGHTFIELD, .heightfield = field}, false);
 }
 
-static void make_compound(maker *m) {
+static void make_parts(maker *m, uint32_t first_kind, uint32_t first_kinds) {
     part_spec parts[3];
     const uint32_t count = 1 + random_below(m->rng, 3);
     for (uint32_t i = 0; i < count; i++) {
-        /* Only the first may be a mesh or a compound, which keeps the figure small. */
-        const uint32_t kind = random_below(m->rng, i == 0 ? SPECIMEN_KINDS : SPECIMEN_CONVEX_KINDS);
+        /* Only the first may be a mesh, curved or a compound, which keeps the figure small. */
+        const uint32_t kind = i == 0 ? first_kind + random_below(m->rng, first_kinds)
+                                     : random_below(m->rng, SPECIMEN_CONVEX_KINDS);
         specimen inner;
         make_sized(&inner, kind, m->made->size / 2, m->place, m->rng);
         if (i > 0 && m->made->form.point_count + inner.form.point_count > FIGURE_MAX_POINTS) {
@@ -290,6 +292,20 @@ static void make_compound(maker *m) {
     }
     m->made->built = shop_build(m->place, (shape_spec){SHAPE_COMPOUND, .compound = {parts, count}});
 }
+
+static void make_compound(maker *m) {
+    make_parts(m, 0, SPECIMEN_KINDS);
+}
+
+static curved_maker *const curved_kinds[SPECIMEN_CURVED_KINDS - 1] = {
+    specimen_torus,
+    specimen_sheet,
+    specimen_turned_surface,
+    specimen_turned_solid,
+    specimen_smooth_implicit,
+    specimen_cut_implicit,
+    specimen_singular_implicit,
+};
 
 static const struct {
     const char *name;
@@ -337,11 +353,18 @@ static void make_sized(specimen *made, uint32_t kind, double size, shop *place,
     for (int k = 0; k < 3; k++) {
         m.size.raw[k] = size * random_factor(rng);
     }
-    made->kind = kinds[kind].name;
     made->convex = false;
     made->size = size;
     figure_clear(&made->form);
-    kinds[kind].make(&m);
+    if (kind < SPECIMEN_KINDS) {
+        made->kind = kinds[kind].name;
+        kinds[kind].make(&m);
+    } else if (kind < SPECIMEN_KINDS + ARRAY_COUNT(curved_kinds)) {
+        curved_kinds[kind - SPECIMEN_KINDS](made, m.size, place, rng);
+    } else {
+        made->kind = "curved compound";
+        make_parts(&m, SPECIMEN_KINDS, ARRAY_COUNT(curved_kinds));
+    }
     made->scaled = random_below(rng, 4) == 0;
     if (made->scaled) {
         stretch(made, place, rng);
@@ -350,9 +373,14 @@ static void make_sized(specimen *made, uint32_t kind, double size, shop *place,
 
 void specimen_make(specimen *made, uint32_t kind, shop *place, random_source *rng) {
     static const double sizes[] = {0x1p-10, 0.125, 0.5, 1, 1, 1, 1, 1, 2, 2, 16, 512};
-    make_sized(made, kind, sizes[random_below(rng, ARRAY_COUNT(sizes))], place, rng);
+    /* A tessellation of the largest would have too many tiles. */
+    const uint32_t choices = ARRAY_COUNT(sizes) - (kind >= SPECIMEN_KINDS);
+    make_sized(made, kind, sizes[random_below(rng, choices)], place, rng);
     made->extent = 0;
     for (uint32_t i = 0; i < made->form.count; i++) {
         made->extent = real_max(made->extent, bounds_extent(&made->form.boxes[i]));
+    }
+    for (uint32_t i = 0; i < made->form.mosaic_count; i++) {
+        made->extent = real_max(made->extent, mosaic_extent(&made->form.mosaics[i]));
     }
 }

@@ -7,6 +7,9 @@
 /* The first kinds are the convex primitives and hulls. */
 enum { SPECIMEN_CONVEX_KINDS = 11, SPECIMEN_CONVEX_SOLID = 14, SPECIMEN_KINDS = 18 };
 
+/* These follow the SPECIMEN_KINDS flat ones. The last is a compound with a curved part. */
+enum { SPECIMEN_CURVED_KINDS = 8 };
+
 typedef struct {
     const char *kind;
     bool scaled;
@@ -17,5 +20,6 @@ typedef struct {
     double extent; /* No point is further from its origin. */
 } specimen;
 
-/* From a millimetre to a kilometre across; some are slivers, and some are scaled or mirrored. */
+/* From a millimetre to a kilometre across, but a curved one at most 32 m. Some are slivers, and
+ * some are scaled or mirrored. */
 void specimen_make(specimen *made, uint32_t kind, shop *place, random_source *rng);

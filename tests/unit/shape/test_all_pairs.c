@@ -1,7 +1,10 @@
-/* Every shape against every shape for every query, judged by the oracle. COLLIDE_CASES says how
- * many cases to run and COLLIDE_SEED which is the first; a case depends on nothing but its seed. */
+/* Every shape against every shape for every query, judged by the oracle. Pairs with a curved shape
+ * have seeds of their own, and COLLIDE_SHAPES=flat or curved runs only one family. COLLIDE_CASES
+ * says how many cases to run and COLLIDE_SEED which is the first; a case depends on nothing but its
+ * seed. */
 #include <inttypes.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "unit/geometry/expect.h"
 #include "unit/shape/trial.h"
@@ -20,39 +23,56 @@ static const struct {
 };
 
 enum {
-    /* Building two shapes takes longer than most queries, so a run of seeds shares them. */
-    CASES_PER_PAIR = 6 * ARRAY_COUNT(queries),
-    CASES_PER_ROUND = CASES_PER_PAIR * SPECIMEN_KINDS * SPECIMEN_KINDS,
+    ALL_KINDS = SPECIMEN_KINDS + SPECIMEN_CURVED_KINDS,
     MAX_FAULTS_SHOWN = 40,
 };
 
-static uint64_t setting(const char *name, uint64_t otherwise) {
-    const char *text = getenv(name);
-    return text == NULL ? otherwise : strtoull(text, NULL, 10);
+typedef struct {
+    const char *name;
+    void (*make_pair)(shop *place, specimen pair[2], uint64_t number, random_source *rng);
+    /* Building two shapes takes longer than most queries, so a run of seeds shares them. */
+    uint64_t cases_per_pair;
+    uint64_t usual_pairs;
+} family;
+
+static void make_flat_pair(shop *place, specimen pair[2], uint64_t number, random_source *rng) {
+    specimen_make(&pair[0], (uint32_t)(number % SPECIMEN_KINDS), place, rng);
+    specimen_make(&pair[1], (uint32_t)(number / SPECIMEN_KINDS % SPECIMEN_KINDS), place, rng);
 }
 
-static void make_pair(shop *place, specimen pair[2], uint64_t number) {
-    random_source rng = {~number};
-    shop_clear(place);
-    specimen_make(&pair[0], (uint32_t)(number % SPECIMEN_KINDS), place, &rng);
-    specimen_make(&pair[1], (uint32_t)(number / SPECIMEN_KINDS % SPECIMEN_KINDS), place, &rng);
+/* Two of a kind are often twins, whose surfaces can coincide. */
+static void make_curved_pair(shop *place, specimen pair[2], uint64_t number, random_source *rng) {
+    const uint32_t curved = SPECIMEN_KINDS + (uint32_t)(number % SPECIMEN_CURVED_KINDS);
+    const uint32_t other = (uint32_t)(number / SPECIMEN_CURVED_KINDS % ALL_KINDS);
+    const bool second = random_below(rng, 3) == 0;
+    const bool twins = curved == other && random_below(rng, 3) > 0;
+    random_source again = *rng;
+    specimen_make(&pair[second], curved, place, rng);
+    specimen_make(&pair[!second], other, place, twins ? &again : rng);
 }
+
+static const family flat = {"flat", make_flat_pair, 6 * ARRAY_COUNT(queries),
+                            (uint64_t)2 * SPECIMEN_KINDS *SPECIMEN_KINDS};
+static const family curved = {"curved", make_curved_pair, ARRAY_COUNT(queries),
+                              (uint64_t)SPECIMEN_CURVED_KINDS *ALL_KINDS};
 
 /* Returns how many were wrong. */
-static uint64_t run_cases(shop *place, uint64_t first, uint64_t count) {
+static uint64_t run_cases(shop *place, const family *kinds, uint64_t first, uint64_t count) {
     specimen pair[2];
     trial t;
     uint64_t faults = 0;
     for (uint64_t seed = first; seed - first < count; seed++) {
-        if (seed == first || seed % CASES_PER_PAIR == 0) {
-            make_pair(place, pair, seed / CASES_PER_PAIR);
+        if (seed == first || seed % kinds->cases_per_pair == 0) {
+            const uint64_t number = seed / kinds->cases_per_pair;
+            shop_clear(place);
+            kinds->make_pair(place, pair, number, &(random_source){~number});
         }
         trial_start(&t, place, pair, seed);
         queries[seed % ARRAY_COUNT(queries)].judge(&t);
         if (t.fault[0] != '\0' && faults++ < MAX_FAULTS_SHOWN) {
-            print_message("COLLIDE_CASES=1 COLLIDE_SEED=%" PRIu64
+            print_message("COLLIDE_SHAPES=%s COLLIDE_CASES=1 COLLIDE_SEED=%" PRIu64
                           ": %s, %s%s (%g), %s%s (%g): %s\n",
-                          seed, queries[seed % ARRAY_COUNT(queries)].name,
+                          kinds->name, seed, queries[seed % ARRAY_COUNT(queries)].name,
                           pair[0].scaled ? "scaled " : "", pair[0].kind, pair[0].size,
                           pair[1].scaled ? "scaled " : "", pair[1].kind, pair[1].size, t.fault);
         }
@@ -60,14 +80,23 @@ static uint64_t run_cases(shop *place, uint64_t first, uint64_t count) {
     return faults;
 }
 
-static void test_every_query_on_every_pair_agrees_with_the_oracle(void **state) {
-    const uint64_t count = setting("COLLIDE_CASES", 2 * (uint64_t)CASES_PER_ROUND);
-    const uint64_t faults = run_cases(*state, setting("COLLIDE_SEED", 0), count);
+static void run_family(shop *place, const family *kinds) {
+    const uint64_t count =
+        trial_setting("COLLIDE_CASES", kinds->usual_pairs * kinds->cases_per_pair);
+    const uint64_t faults = run_cases(place, kinds, trial_setting("COLLIDE_SEED", 0), count);
     EXPECT(faults == 0, "%" PRIu64 " of %" PRIu64 " cases are wrong", faults, count);
 }
 
+static void test_every_query_on_flat_pairs_agrees_with_the_oracle(void **state) {
+    run_family(*state, &flat);
+}
+
+static void test_every_query_on_curved_pairs_agrees_with_the_oracle(void **state) {
+    run_family(*state, &curved);
+}
+
 /* These are too rare for a quick run to meet. Changing how cases are drawn voids the seeds. */
-static void test_rare_cases_that_once_went_wrong(void **state) {
+static void test_rare_flat_cases_that_once_went_wrong(void **state) {
     static const struct {
         const char *name;
         uint64_t seed;
@@ -108,14 +137,23 @@ static void test_rare_cases_that_once_went_wrong(void **state) {
         {"a mesh in a compound's joint, judged by one of its triangles", 5904325},
     };
     for (size_t i = 0; i < ARRAY_COUNT(cases); i++) {
-        EXPECT(run_cases(*state, cases[i].seed, 1) == 0, "%s", cases[i].name);
+        EXPECT(run_cases(*state, &flat, cases[i].seed, 1) == 0, "%s", cases[i].name);
     }
 }
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        SHOP_TEST(test_every_query_on_every_pair_agrees_with_the_oracle),
-        SHOP_TEST(test_rare_cases_that_once_went_wrong),
+        SHOP_TEST(test_every_query_on_flat_pairs_agrees_with_the_oracle),
+        SHOP_TEST(test_rare_flat_cases_that_once_went_wrong),
+        SHOP_TEST(test_every_query_on_curved_pairs_agrees_with_the_oracle),
     };
+    const char *only = getenv("COLLIDE_SHAPES");
+    if (only != NULL && strcmp(only, "flat") != 0 && strcmp(only, "curved") != 0) {
+        print_error("COLLIDE_SHAPES is '%s', but must be flat or curved\n", only);
+        return 2;
+    }
+    if (only != NULL) {
+        cmocka_set_test_filter(strcmp(only, "flat") == 0 ? "*_flat_*" : "*_curved_*");
+    }
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

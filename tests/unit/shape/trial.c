@@ -2,8 +2,14 @@
 
 #include <stdarg.h>
 #include <stdio.h>
+#include <stdlib.h>
 
 #include "unit/geometry/awkward.h"
+
+uint64_t trial_setting(const char *name, uint64_t otherwise) {
+    const char *text = getenv(name);
+    return text == NULL ? otherwise : strtoull(text, NULL, 10);
+}
 
 void trial_move_b(trial *t, const pose *b_in_a) {
     t->b_in_a = *b_in_a;
@@ -44,6 +50,20 @@ static dvec3 choose_offset(trial *t) {
     }
 }
 
+/* Against the surface of a curved shape, where no plane need part them: b's tip rests on a spot of
+ * a, from either side, or a spot of b on a's tip. */
+static dvec3 choose_tangency(trial *t) {
+    random_source *rng = &t->rng;
+    const figure *a = &t->pair[0]->form;
+    const bool on_a = t->b.mosaic_count == 0 || (a->mosaic_count > 0 && random_below(rng, 2));
+    const dvec3 spot = mosaic_some_point((on_a ? a : &t->b)->mosaics, rng, &t->approach);
+    t->approach = dvec3_scale(t->approach, awkward_sign(rng));
+    const dvec3 offset = on_a ? dvec3_sub(spot, figure_support(&t->b, dvec3_negate(t->approach)))
+                              : dvec3_sub(figure_support(a, t->approach), spot);
+    return dvec3_step(offset, t->approach,
+                      awkward_gap(rng, real_min(t->pair[0]->size, t->pair[1]->size)));
+}
+
 void trial_start(trial *t, shop *place, const specimen pair[2], uint64_t seed) {
     t->place = place;
     t->rng = (random_source){seed};
@@ -56,7 +76,9 @@ void trial_start(trial *t, shop *place, const specimen pair[2], uint64_t seed) {
     placement relative = {.rotation = awkward_rotation(&t->rng)};
     const pose turned = placement_pose(&relative);
     trial_move_b(t, &turned);
-    relative.position = choose_offset(t);
+    const bool curved = pair[0].form.mosaic_count + pair[1].form.mosaic_count > 0;
+    relative.position =
+        curved && random_below(&t->rng, 3) == 0 ? choose_tangency(t) : choose_offset(t);
     trial_move_b(t, &(pose){turned.rotation, relative.position});
 
     const dquat frame = random_below(&t->rng, 2) ? DQUAT_IDENTITY : random_rotation(&t->rng);

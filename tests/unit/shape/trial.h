@@ -14,6 +14,9 @@ typedef struct {
     char fault[160];
 } trial;
 
+/* The number in an environment variable, if it is set. */
+uint64_t trial_setting(const char *name, uint64_t otherwise);
+
 /* Chooses the poses. */
 void trial_start(trial *t, shop *place, const specimen pair[2], uint64_t seed);
 
