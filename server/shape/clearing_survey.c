@@ -130,17 +130,10 @@ static uint32_t next_leaves(const visit *v, bvh_cursor *cursor, bvh_ref leaves[L
                                                             leaves, gaps2, LEAVES_AT_ONCE);
     uint32_t nearest = 0;
     for (uint32_t i = 0; i < count; i++) {
-        prefetch(triangles->corners[bvh_leaf_first(leaves[i])], 128);
         prefetch(&triangles->inner_edges[bvh_leaf_first(leaves[i])], 1);
         nearest = gaps2[i] < gaps2[nearest] ? i : nearest;
     }
-    for (uint32_t i = 0; i < count; i++) {
-        const uint32_t *corners = triangles->corners[bvh_leaf_first(leaves[i])];
-#pragma GCC unroll 6
-        for (int k = 0; k < 3 * BVH_WIDTH; k += 4) {
-            prefetch(&triangles->vertices[corners[k]], 1);
-        }
-    }
+    mesh_prefetch_leaves(triangles, leaves, count);
     if (count > 0) {
         SWAP(leaves[0], leaves[nearest]);
         SWAP(gaps2[0], gaps2[nearest]);

@@ -94,6 +94,20 @@ static bool is_explained(const findings *found, uint32_t triangle) {
     return false;
 }
 
+/* Whether the triangle is the shallower side of a faint valley, whose other side is known. */
+static bool is_outdone(const findings *found, uint32_t triangle) {
+    const region_scope plane = scope_around(found->pair, triangle);
+    const double depth = depth_below_plane(found->pair, &plane);
+    for (int i = 0; i < found->regions.count; i++) {
+        const proximity *known = &found->regions.items[i].near;
+        if (dvec3_dot(known->normal, plane.normal) > COS_SAME_REGION &&
+            depth <= SEAM_TOLERANCE - known->distance) {
+            return true;
+        }
+    }
+    return false;
+}
+
 /* Adds the triangles whose own way out is a region's, and returns how many of the rest it listed.
  */
 static size_t sift_ghosts(findings *found, contact *ghosts) {
@@ -125,7 +139,7 @@ void depth_resolve_convex(findings *found) {
     int tried = 0;
     for (size_t i = 0; i < ghost_count && !found->work->out_of_memory; i++) {
         const contact *own = &ghosts[i];
-        if (is_explained(found, own->piece_a)) {
+        if (is_explained(found, own->piece_a) || is_outdone(found, own->piece_a)) {
             continue;
         }
         bool covered = false;

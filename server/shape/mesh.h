@@ -1,6 +1,7 @@
 /* Triangles in a hierarchy. They are stored in the order of its leaves, over welded vertices. */
 #pragma once
 #include "base/error.h"
+#include "base/macros.h"
 #include "shape/bvh.h"
 #include "shape/spec.h"
 
@@ -33,5 +34,20 @@ bool mesh_describe(const mesh *triangles, arena *memory, mesh_spec *spec);
 static inline void mesh_corners(const mesh *triangles, uint32_t index, dvec3 corners[3]) {
     for (int k = 0; k < 3; k++) {
         corners[k] = dvec3_from_floats(triangles->vertices[triangles->corners[index][k]].raw);
+    }
+}
+
+/* A leaf is two trips to memory away, which several leaves can make together. */
+ALWAYS_INLINE void mesh_prefetch_leaves(const mesh *triangles, const bvh_ref *leaves,
+                                        uint32_t count) {
+    for (uint32_t i = 0; i < count; i++) {
+        prefetch(triangles->corners[bvh_leaf_first(leaves[i])], 128);
+    }
+    for (uint32_t i = 0; i < count; i++) {
+        const uint32_t *corners = triangles->corners[bvh_leaf_first(leaves[i])];
+#pragma GCC unroll 6
+        for (int k = 0; k < 3 * BVH_WIDTH; k += 4) {
+            prefetch(&triangles->vertices[corners[k]], 1);
+        }
     }
 }

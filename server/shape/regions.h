@@ -4,6 +4,8 @@
 
 enum { MAX_REGIONS = 8 };
 
+#define COS_SAME_REGION 0.985
+
 typedef struct {
     contact items[MAX_REGIONS];
     int count;
@@ -14,7 +16,7 @@ typedef struct {
 static inline void regions_add(contact_regions *regions, const contact *touch) {
     contact *rival = NULL;
     for (contact *known = regions->items; known < regions->items + regions->count; known++) {
-        if (dvec3_dot(known->near.normal, touch->near.normal) > 0.985) {
+        if (dvec3_dot(known->near.normal, touch->near.normal) > COS_SAME_REGION) {
             rival = known;
             break;
         }

@@ -12,14 +12,24 @@ typedef struct {
     const part_pair *pair;
     const motion *move;
     bool found;
+    /* A plane that b stays above from then on, and that the last triangle it missed was behind. */
+    proximity shield;
+    double shield_from;
 } part_sweeper;
+
+static bool is_shielded(const part_sweeper *sweeper, uint32_t piece_a, double from) {
+    const proximity *plane = &sweeper->shield;
+    return from == sweeper->shield_from && piece_reach(sweeper->pair->a, piece_a, plane->normal) <=
+                                               dvec3_dot(plane->normal, plane->point) + 1e-9;
+}
 
 static void sweep_pieces(piece_sweep *pieces, uint32_t piece_a, uint32_t piece_b, double from,
                          double until) {
     part_sweeper *sweeper = CONTAINER_OF(pieces, part_sweeper, pieces);
     sweep *search = sweeper->search;
     const part_pair *pair = sweeper->pair;
-    if (search->follows != NULL && !search->follows(search, pair, piece_a)) {
+    if (is_shielded(sweeper, piece_a, from) ||
+        (search->follows != NULL && !search->follows(search, pair, piece_a))) {
         return;
     }
     piece_storage storage[2];
@@ -28,6 +38,10 @@ static void sweep_pieces(piece_sweep *pieces, uint32_t piece_a, uint32_t piece_b
     if (!convex_first_touch(part_piece(pair->a, piece_a, &storage[0]),
                             part_piece(pair->b, piece_b, &storage[1]), sweeper->move,
                             search->target, from, until, &features, search->work, &touch)) {
+        if (touch.time == from && touch.near.distance > 0 && pair->b->mesh == NULL) {
+            sweeper->shield = touch.near;
+            sweeper->shield_from = from;
+        }
         return;
     }
     if (search->found && touch.time == search->first.time &&
@@ -50,7 +64,7 @@ static void sweep_pieces(piece_sweep *pieces, uint32_t piece_a, uint32_t piece_b
 bool sweep_parts(sweep *search, const part_pair *pair, const motion *move) {
     const double reach = real_max(search->target + pair->b->piece.radius, 0) + ADVANCE_TOLERANCE;
     part_sweeper sweeper = {
-        {reach, search->from, search->until, sweep_pieces}, search, pair, move, false};
+        {reach, search->from, search->until, sweep_pieces}, search, pair, move, .shield_from = NAN};
     search_pieces_along(pair, move, &sweeper.pieces);
     return sweeper.found;
 }
