@@ -253,6 +253,19 @@ static void test_fbx_is_brought_to_metres_with_y_up(void **state) {
     expect_refusal(write_fbx(6100, 1, false), "version of FBX is too old");
 }
 
+static void test_files_from_another_editor(void **state) {
+    (void)state;
+    const char *const files[][2] = {
+        {scratch_write_text("a.obj", OBJ_VERTICES "f 1 2 3 4\n"), "\xc3\x89t\xc3\xa9 1.OBJ"},
+        {scratch_write_text("a.stl", plain[1].text), "\xc3\x89t\xc3\xa9 1.STL"},
+        {scratch_write_text("a.ply", plain[2].text), "\xc3\x89t\xc3\xa9 1.PLY"},
+        {write_fbx(7400, 1, false), "\xc3\x89t\xc3\xa9 1.FBX"},
+    };
+    for (size_t i = 0; i < ARRAY_COUNT(files); i++) {
+        expect_mesh(files[i][1], scratch_resave(files[i][0], files[i][1]), rectangle);
+    }
+}
+
 static void test_options_override_what_an_fbx_declares(void **state) {
     (void)state;
     const import_options options = {
@@ -293,6 +306,7 @@ int main(void) {
         cmocka_unit_test(test_binary_ply),
         cmocka_unit_test(test_text_cut_short),
         cmocka_unit_test(test_fbx_is_brought_to_metres_with_y_up),
+        cmocka_unit_test(test_files_from_another_editor),
         cmocka_unit_test(test_options_override_what_an_fbx_declares),
         cmocka_unit_test(test_each_up_axis_is_turned_to_y_without_mirroring),
     };

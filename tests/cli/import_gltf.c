@@ -53,6 +53,12 @@ static const char *write_gltf(const char *body) {
     return scratch_write_json("level/a.gltf", text);
 }
 
+static void test_a_file_from_another_editor(void **state) {
+    (void)state;
+    const char *name = "level/\xc3\x89t\xc3\xa9 1.GLTF";
+    expect_mesh(name, scratch_resave(write_gltf(TRIANGLE "\n " ONE_NODE "\n"), name), triangle);
+}
+
 static void test_scenes(void **state) {
     (void)state;
     const struct {
@@ -189,6 +195,7 @@ static void test_draco_in_base64(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(test_a_file_from_another_editor),
         cmocka_unit_test(test_scenes),
         cmocka_unit_test(test_bad_scenes_are_refused_with_the_cause),
         cmocka_unit_test(test_a_missing_or_short_buffer_is_named),

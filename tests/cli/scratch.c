@@ -1,6 +1,7 @@
 #include "cli/scratch.h"
 
 #include <ftw.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -45,4 +46,18 @@ const char *scratch_write_json(const char *name, const char *text) {
         *quote = '"';
     }
     return scratch_write_text(name, json);
+}
+
+const char *scratch_resave(const char *original, const char *name) {
+    FILE *in = fopen(original, "rb");
+    FILE *out = fopen(name, "wb");
+    assert_true(in != NULL && out != NULL);
+    fputs("\xef\xbb\xbf\r\n", out);
+    bool quoted = false;
+    for (int c = 0; (c = fgetc(in)) != EOF;) {
+        quoted ^= c == '"';
+        fputs(c == '\n' ? "\r\n\r\n\t" : c == ' ' && !quoted ? "\t" : (char[2]){(char)c}, out);
+    }
+    assert_int_equal(fclose(in) | fclose(out), 0);
+    return name;
 }

@@ -12,3 +12,7 @@ const char *scratch_write_text(const char *name, const char *text);
 
 /* JSON that was written with ' for ", which spares the tests their backslashes. */
 const char *scratch_write_json(const char *name, const char *text);
+
+/* Copies a text file as another editor might save it: with a byte order mark, CRLF, blank lines and
+ * tabs. Returns `name`. */
+const char *scratch_resave(const char *original, const char *name);
