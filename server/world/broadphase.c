@@ -9,10 +9,6 @@ enum { BODIES_PER_CHUNK = 64, LEAVES_AT_ONCE = 64 };
 #define TICKS_OF_ROOM 12
 #define ROOM_IN_SIZES 2.0
 
-static double contact_room(const world *space, const body *of) {
-    return begin_distance(space) / 2 + THRESHOLD_SLACK + (of->is_character ? of->leeway : 0);
-}
-
 /* Each point keeps near the chord between its two places. */
 static bounds bounds_of_route(const body *of, const path *route) {
     const pose end = placement_pose(&of->at);
@@ -56,22 +52,14 @@ void broadphase_fit(const world *space, body *of, const path *route, dvec3 trave
     fit_around(space, of, &on_route, &any_turn, travel, turn);
 }
 
-ALWAYS_INLINE bool holds(const aabb *fat, bounds box, double room) {
-    const dvec3 half = dvec3_add(box.half, dvec3_splat(room));
-    const dvec3 low = dvec3_sub(box.centre, half);
-    const dvec3 high = dvec3_add(box.centre, half);
-    return (fat->min.x <= low.x) & (fat->min.y <= low.y) & (fat->min.z <= low.z) &
-           (high.x <= fat->max.x) & (high.y <= fat->max.y) & (high.z <= fat->max.z);
-}
-
 bool broadphase_refit(const world *space, body *of, const path *route, dvec3 travel, double turn) {
     const double room = contact_room(space, of);
     const bounds any_turn = bounds_of_any_turn(of, route);
-    if (of->fat_fits && holds(&of->fat, any_turn, room)) {
+    if (of->fat_fits && fat_holds(&of->fat, any_turn, room)) {
         return false;
     }
     const bounds on_route = bounds_of_route(of, route);
-    if (of->fat_fits && holds(&of->fat, bounds_intersection(&on_route, &any_turn), room)) {
+    if (of->fat_fits && fat_holds(&of->fat, bounds_intersection(&on_route, &any_turn), room)) {
         return false;
     }
     fit_around(space, of, &on_route, &any_turn, travel, turn);

@@ -1,7 +1,5 @@
 /* Sifts a batch of pairs in passes, each reading more memory of fewer pairs than the one before. */
-#include <string.h>
-
-#include "base/macros.h"
+#include "base/wide.h"
 #include "world/narrowphase.h"
 
 enum { BODIES_AHEAD = 8, PAIRS_AHEAD = 2, BUCKETS = 2 * PAIR_CLASSES };
@@ -11,54 +9,70 @@ typedef struct {
     size_t count;
 } batch;
 
-static void keep_awake(const world *space, const uint32_t *indices, size_t count, row_sink *sink,
-                       batch *awake) {
-    size_t kept = 0;
+typedef enum { PAIR_ASLEEP, PAIR_RESTING, PAIR_APART, PAIR_TOUCHING, PAIR_STATES } pair_state;
+
+/* Deals the pairs out by whether they have woken and whether they are in contact. Neither can be
+ * predicted, so nothing here branches. */
+static void deal(const world *space, const uint32_t *indices, size_t count,
+                 batch dealt[PAIR_STATES]) {
+    const pair_gate *gates = space->gates.items;
+    const double *odometers = space->odometers.items;
+    size_t counts[PAIR_STATES] = {0};
     for (size_t i = 0; i < count; i++) {
-        const pair_gate *gate = &space->gates.items[indices[i]];
-        if (gate->bodies[0] == NO_INDEX) {
-            continue;
-        }
-        const double odometer = pair_odometer(space, gate);
-        awake->indices[kept] = indices[i];
-        kept += odometer > gate->wake_at;
-        if (odometer == gate->wake_at && gate->touching && sink->detail.stay) {
-            narrowphase_report(space, indices[i], EVENT_STAY, true, sink);
+        const pair_gate *gate = &gates[indices[i]];
+        const uint32_t in_use = -(uint32_t)(gate->bodies[0] != NO_INDEX);
+        const double odometer =
+            odometers[gate->bodies[0] & in_use] + odometers[gate->bodies[1] & in_use];
+        const uint32_t state = (2u * (odometer > gate->wake_at) + gate->touching) & in_use;
+#pragma GCC unroll 3
+        for (uint32_t k = PAIR_RESTING; k < PAIR_STATES; k++) {
+            dealt[k].indices[counts[k]] = indices[i];
+            counts[k] += state == k;
         }
     }
-    awake->count = kept;
+    for (int k = 0; k < PAIR_STATES; k++) {
+        dealt[k].count = counts[k];
+    }
 }
 
-/* Drops the pairs whose boxes have parted, and puts to sleep those whose bounding balls are apart.
- */
-static void keep_close(const world *space, batch *awake, tick_lane *lane) {
+ALWAYS_INLINE bool boxes_meet(const body *a, const body *b) {
+    /* The fourth lanes are whatever follows each corner. */
+    return (quad_mask_le(quad_load(a->fat.min.raw), quad_load(b->fat.max.raw)) &
+            quad_mask_le(quad_load(b->fat.min.raw), quad_load(a->fat.max.raw)) & 7) == 7;
+}
+
+/* Drops the pairs whose boxes have parted, puts to sleep those whose bounding balls are apart, and
+ * adds the rest to `close`. */
+static void keep_close(const world *space, const batch *apart, batch *close, tick_lane *lane) {
     const body *bodies = space->bodies.items;
+    const double *odometers = space->odometers.items;
+    pair_gate *gates = space->gates.items;
+    uint32_t *retired = lane->retired.items + lane->retired.count;
     const double begin = begin_distance(space);
-    size_t kept = 0;
-    for (size_t i = 0; i < awake->count; i++) {
-        if (i + BODIES_AHEAD < awake->count) {
-            const pair_gate *soon = &space->gates.items[awake->indices[i + BODIES_AHEAD]];
-            prefetch(&bodies[soon->bodies[0]], 1);
-            prefetch(&bodies[soon->bodies[1]], 1);
-        }
-        const uint32_t index = awake->indices[i];
-        pair_gate *gate = &space->gates.items[index];
+    size_t kept = close->count;
+    for (size_t i = 0; i < apart->count; i++) {
+        const pair_gate *soon =
+            &gates[apart->indices[size_min(i + BODIES_AHEAD, apart->count - 1)]];
+        prefetch(&bodies[soon->bodies[0]], 1);
+        prefetch(&bodies[soon->bodies[1]], 1);
+        const uint32_t index = apart->indices[i];
+        pair_gate *gate = &gates[index];
         const body *a = &bodies[gate->bodies[0]];
         const body *b = &bodies[gate->bodies[1]];
-        const double odometer = pair_odometer(space, gate);
+        const double odometer = odometers[gate->bodies[0]] + odometers[gate->bodies[1]];
         const double gap =
             dvec3_distance(a->at.position, b->at.position) - a->extent - b->extent - begin;
         const bool may_sweep = (a->motion == MOTION_SWEPT) | (b->motion == MOTION_SWEPT);
-        const bool parted = !gate->touching & !aabb_overlap(&a->fat, &b->fat);
-        const bool sleeps =
-            !gate->touching & (gap > 0) & (!may_sweep | (gap > odometer - gate->wake_at));
-        gate->wake_at = sleeps ? odometer + gap : gate->wake_at;
-        lane->retired.items[lane->retired.count] = index;
-        lane->retired.count += parted;
-        awake->indices[kept] = index;
+        const bool parted = !boxes_meet(a, b);
+        const bool sleeps = (gap > 0) & (!may_sweep | (gap > odometer - gate->wake_at));
+        const double wake_at[2] = {gate->wake_at, odometer + gap};
+        gate->wake_at = wake_at[sleeps];
+        *retired = close->indices[kept] = index;
+        retired += parted;
         kept += !(parted | sleeps);
     }
-    awake->count = kept;
+    lane->retired.count = (size_t)(retired - lane->retired.items);
+    close->count = kept;
 }
 
 static uint32_t bucket_of(const pair_gate *gate) {
@@ -119,16 +133,19 @@ static void step_each(const world *space, batch *pairs, narrowphase_pass pass, t
 }
 
 void narrowphase_run(const world *space, const uint32_t *indices, size_t count, tick_lane *lane) {
-    batch close;
-    batch sorted;
-    memset(close.indices, 0, count * sizeof *indices); /* For static analysis, which loses count. */
-    keep_awake(space, indices, count, &lane->rows, &close);
-    if (!LIST_RESERVE_IN(&lane->memory, &lane->retired, close.count)) {
+    batch dealt[PAIR_STATES];
+    deal(space, indices, count, dealt);
+    for (size_t i = 0; lane->rows.detail.stay && i < dealt[PAIR_RESTING].count; i++) {
+        narrowphase_report(space, dealt[PAIR_RESTING].indices[i], EVENT_STAY, true, &lane->rows);
+    }
+    if (!LIST_RESERVE_IN(&lane->memory, &lane->retired, dealt[PAIR_APART].count + 1)) {
         lane->work.out_of_memory = true;
         return;
     }
-    keep_close(space, &close, lane);
-    sort_by_class(space, &close, &sorted);
-    step_each(space, &sorted, PASS_FIRST, lane);
-    step_each(space, &sorted, PASS_SEARCH, lane);
+    batch *close = &dealt[PAIR_TOUCHING];
+    batch *sorted = &dealt[PAIR_APART];
+    keep_close(space, &dealt[PAIR_APART], close, lane);
+    sort_by_class(space, close, sorted);
+    step_each(space, sorted, PASS_FIRST, lane);
+    step_each(space, sorted, PASS_SEARCH, lane);
 }

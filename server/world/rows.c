@@ -30,24 +30,9 @@ static void add_sites(row_sink *sink, const row_subject *about, const contact *t
 
 void rows_add(row_sink *sink, const row_subject *about, contact_event event, double time,
               const contact *touch) {
-    if (!LIST_RESERVE_IN(sink->memory, &sink->rows, 1)) {
-        sink->work->out_of_memory = true;
-        return;
-    }
-    contact_row *row = &sink->rows.items[sink->rows.count++];
-    *row = (contact_row){.a = about->ids[about->reversed],
-                         .b = about->ids[!about->reversed],
-                         .pair = about->pair,
-                         .event = event,
-                         .time = (float)time};
-    if (touch != NULL) {
-        const proximity near = about->reversed ? proximity_flipped(&touch->near) : touch->near;
-        row->distance = (float)near.distance;
-        row->normal = dvec3_narrow(dvec3_add(near.normal, dvec3_splat(0))); /* No -0. */
-        row->point = near.point;
-        if (sink->detail.sites) {
-            add_sites(sink, about, touch);
-        }
+    if (rows_add_plain(sink, about, event, time, touch == NULL ? &(proximity){0} : &touch->near) &&
+        touch != NULL && sink->detail.sites) {
+        add_sites(sink, about, touch);
     }
 }
 

@@ -58,6 +58,34 @@ ALWAYS_INLINE void contact_to_world(const contact *touch, const placement *host,
     moved->piece_b = touch->piece_b;
 }
 
+static inline bool rows_are_plain(const row_sink *sink) {
+    return !(sink->detail.sites | sink->detail.manifolds | sink->detail.curves);
+}
+
+/* `rows_add` without the sites. False if memory ran out. */
+ALWAYS_INLINE bool rows_add_plain(row_sink *sink, const row_subject *about, contact_event event,
+                                  double time, const proximity *near) {
+    if (!LIST_RESERVE_IN(sink->memory, &sink->rows, 1)) {
+        sink->work->out_of_memory = true;
+        return false;
+    }
+    /* Factors and not branches, since the order of two ids cannot be predicted. */
+    const double reversed = about->reversed;
+    const uint64_t swap = (about->ids[0] ^ about->ids[1]) & -(uint64_t)about->reversed;
+    contact_row *row = &sink->rows.items[sink->rows.count++];
+    row->a = about->ids[0] ^ swap;
+    row->b = about->ids[1] ^ swap;
+    row->pair = about->pair;
+    row->event = event;
+    row->time = (float)time;
+    row->distance = (float)near->distance;
+    row->normal =
+        dvec3_narrow(dvec3_step(dvec3_splat(0), near->normal, 1 - 2 * reversed)); /* No -0. */
+    row->point = dvec3_step(near->point, near->normal, near->distance * reversed);
+    row->detail = NULL;
+    return true;
+}
+
 /* `touch` is in the world, or NULL for a row that has only a time. If memory runs out, the
  * workspace says so. */
 void rows_add(row_sink *sink, const row_subject *about, contact_event event, double time,

@@ -118,29 +118,35 @@ static bool write_details(const merge *m, arena *out) {
     return fits;
 }
 
+/* Sorts by b a run of entries that share their a. */
+static void sort_run(const merge *m, sort_entry *run, sort_entry *spare, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        run[i].key = row_of(m, &run[i])->b;
+    }
+    if (sort_entries(run, spare, count) == spare) {
+        memcpy(run, spare, count * sizeof *run);
+    }
+}
+
 /* `entries` has room for twice the rows. */
 static const sort_entry *sort_rows(const merge *m, size_t sink_count, sort_entry *entries) {
     size_t count = 0;
-    uint64_t all_ids = 0;
     for (size_t s = 0; s < sink_count; s++) {
-        const row_sink *sink = m->sinks[s];
-        for (size_t i = 0; i < sink->rows.count; i++) {
-            const contact_row *row = &sink->rows.items[i];
-            entries[count++] = (sort_entry){row->a << 32 | row->b, (uint64_t)s << 32 | i};
-            all_ids |= row->a | row->b;
+        for (size_t i = 0; i < m->sinks[s]->rows.count; i++) {
+            entries[count++] = (sort_entry){m->sinks[s]->rows.items[i].a, (uint64_t)s << 32 | i};
         }
     }
-    if (all_ids >> 32 == 0) {
-        return sort_entries(entries, entries + count, count);
+    sort_entry *by_a = sort_entries(entries, entries + count, count);
+    sort_entry *spare = by_a == entries ? entries + count : entries;
+    for (size_t first = 0, end = 1; first < count; first = end++) {
+        while (end < count && by_a[end].key == by_a[first].key) {
+            end++;
+        }
+        if (end - first > 1) {
+            sort_run(m, &by_a[first], spare, end - first);
+        }
     }
-    for (size_t i = 0; i < count; i++) {
-        entries[i].key = row_of(m, &entries[i])->b;
-    }
-    sort_entry *by_b = sort_entries(entries, entries + count, count);
-    for (size_t i = 0; i < count; i++) {
-        by_b[i].key = row_of(m, &by_b[i])->a;
-    }
-    return sort_entries(by_b, by_b == entries ? entries + count : entries, count);
+    return by_a;
 }
 
 bool rows_merge(const row_sink *const *sinks, size_t count, worker *self, arena *out,

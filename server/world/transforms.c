@@ -63,32 +63,45 @@ ALWAYS_INLINE status check_row(const transform_columns *columns, size_t row, con
                : check_spin(&columns->spins[3 * row], moving, to->rotation, spin, err);
 }
 
-/* Returns whether it has left its box. */
-static bool move_body(world *space, uint32_t index, const placement *to, dvec3 spin, bool jumps) {
+/* This and `sweep_body` return whether it has left its box. */
+ALWAYS_INLINE bool set_body_down(world *space, uint32_t index, const placement *to, bool jumps) {
+    body *moving = &space->bodies.items[index];
+    const dvec3 travel = dvec3_sub(to->position, moving->at.position);
+    const double turn = 2 * quaternion_distance(moving->at.rotation, to->rotation);
+    moving->jumped = true;
+    moving->swept = false;
+    moving->moved_in = space->step;
+    moving->at = *to;
+    space->odometers.items[index] += dvec3_norm(travel) + turn * moving->shape->swing;
+    return !broadphase_holds_ball(space, moving) &&
+           broadphase_refit(space, moving, &(path){.start = moving->at},
+                            jumps ? dvec3_splat(0) : travel, jumps ? 0 : turn);
+}
+
+ALWAYS_INLINE bool sweep_body(world *space, uint32_t index, const placement *to, dvec3 spin) {
     body *moving = &space->bodies.items[index];
     const double swing = moving->shape->swing;
-    const dvec3 travel = dvec3_sub(to->position, moving->at.position);
-    double turn = 2 * quaternion_distance(moving->at.rotation, to->rotation);
-    path route = {.start = *to};
-    const bool sweeps = !jumps && moving->motion == MOTION_SWEPT;
-    moving->jumped = !sweeps || body_jumped(space, moving);
+    const bool spun = dvec3_norm2(spin) > 0;
+    path *route = body_route(space, moving);
+    route->start = moving->at;
+    route->travel = dvec3_sub(to->position, moving->at.position);
+    route->spin = swing == 0 ? dvec3_splat(0) /* A ball's turn changes nothing. */
+                  : spun     ? spin
+                             : dquat_spin_between(moving->at.rotation, to->rotation);
+    const double turn = dvec3_norm(route->spin) + (spun ? SPIN_MISMATCH : 0);
+    const double length = dvec3_norm(route->travel);
+    moving->jumped = body_jumped(space, moving);
+    moving->swept = turn + length > 0;
     moving->moved_in = space->step;
-    if (sweeps) {
-        const bool spun = dvec3_norm2(spin) > 0;
-        route = (path){moving->at, travel, spin};
-        if (swing == 0) {
-            route.spin = dvec3_splat(0); /* A ball's turn changes nothing. */
-        } else if (!spun && turn > 0) {
-            route.spin = dquat_spin_between(moving->at.rotation, to->rotation);
-        }
-        turn = dvec3_norm(route.spin) + (spun ? SPIN_MISMATCH : 0);
-        *body_route(space, moving) = route;
-    }
-    moving->swept = sweeps && (turn > 0 || dvec3_norm2(travel) > 0);
     moving->at = *to;
-    space->odometers.items[index] += dvec3_norm(travel) + turn * swing;
-    return broadphase_refit(space, moving, &route, jumps ? dvec3_splat(0) : travel,
-                            jumps ? 0 : turn);
+    space->odometers.items[index] += length + turn * swing;
+    return broadphase_refit(space, moving, route, route->travel, turn);
+}
+
+ALWAYS_INLINE bool move_body(world *space, transform_row row, const placement *to, dvec3 spin) {
+    return !row.jumps && space->bodies.items[row.body].motion == MOTION_SWEPT
+               ? sweep_body(space, row.body, to, spin)
+               : set_body_down(space, row.body, to, row.jumps);
 }
 
 static void move_rows(void *context, worker *self, size_t begin, size_t end) {
@@ -105,8 +118,7 @@ static void move_rows(void *context, worker *self, size_t begin, size_t end) {
         row->rejected = row->body == NO_INDEX ||
                         check_row(job->columns, i, &job->space->bodies.items[row->body], &to, &spin,
                                   &ignored) != STATUS_OK;
-        row->outgrew_box =
-            !row->rejected && move_body(job->space, row->body, &to, spin, row->jumps);
+        row->outgrew_box = !row->rejected && move_body(job->space, *row, &to, spin);
     }
 }
 
