@@ -1,5 +1,6 @@
 add_subdirectory(base)
 add_subdirectory(geometry)
+add_subdirectory(surface)
 add_subdirectory(shape)
 add_subdirectory(world)
 add_subdirectory(service)

@@ -102,6 +102,12 @@ bool convex_first_touch(const convex *a, const convex *b, const motion *move, do
     return true;
 }
 
+double convex_time_above(const convex *b, const motion *move, const motion_state *now, dvec3 normal,
+                         double level, double clearance, double limit) {
+    approach way = approach_of(b, move, now, normal, level);
+    return safe_time(&way, clearance, limit);
+}
+
 double convex_lowest_on_path(const convex *b, const motion *move, dvec3 normal) {
     const motion_state start = motion_state_at(move, 0);
     approach way = approach_of(b, move, &start, normal, 0);

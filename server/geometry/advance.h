@@ -16,5 +16,10 @@ bool convex_first_touch(const convex *a, const convex *b, const motion *move, do
                         double from, double until, feature_cache *cache, workspace *work,
                         touch_time *touch);
 
+/* How long, up to `limit`, b surely stays above the plane at `level` along the unit `normal`. It
+ * is `clearance` above it now. */
+double convex_time_above(const convex *b, const motion *move, const motion_state *now, dvec3 normal,
+                         double level, double clearance, double limit);
+
 /* A lower bound, for the whole tick, on how low along the unit `normal` b reaches. */
 double convex_lowest_on_path(const convex *b, const motion *move, dvec3 normal);

@@ -8,8 +8,10 @@
 #include "geometry/axes.h"
 #include "shape/check.h"
 #include "shape/check_curved.h"
+#include "shape/curved.h"
 #include "shape/heightfield.h"
 #include "shape/hull.h"
+#include "shape/raycast.h"
 
 /* A smooth shape of no thickness gets this much, so that its form can be inverted. */
 #define THINNEST 1e-7
@@ -29,6 +31,11 @@ static bool own(shape_builder *b, void *memory) {
 void *shape_builder_alloc(shape_builder *b, size_t count, size_t item_bytes) {
     void *memory = budget_alloc(b->account, count, item_bytes);
     return memory != NULL && own(b, memory) ? memory : NULL;
+}
+
+void *shape_builder_copy(shape_builder *b, const void *items, size_t count, size_t item_bytes) {
+    void *copy = shape_builder_alloc(b, count, item_bytes);
+    return copy == NULL || count == 0 ? copy : memcpy(copy, items, count * item_bytes);
 }
 
 static status use_convex(shape_builder *b, convex piece) {
@@ -166,11 +173,6 @@ static status build_mesh(shape_builder *b, const mesh_spec *spec, error *err) {
     return STATUS_OK;
 }
 
-static const void *own_copy(shape_builder *b, const void *items, size_t count, size_t item_bytes) {
-    void *copy = shape_builder_alloc(b, count, item_bytes);
-    return copy == NULL || count == 0 ? copy : memcpy(copy, items, count * item_bytes);
-}
-
 static status build_heightfield(shape_builder *b, const heightfield_spec *spec, error *err) {
     mesh_spec triangles;
     if (heightfield_triangulate(spec, b->limits->triangles, b->scratch, &triangles, err) !=
@@ -180,16 +182,18 @@ static status build_heightfield(shape_builder *b, const heightfield_spec *spec, 
     }
     heightfield_spec *kept = &b->made->spec.heightfield;
     kept->materials = b->made->own_mesh->materials;
-    kept->heights = own_copy(b, spec->heights, spec->height_count, sizeof(float));
-    kept->holes = own_copy(b, spec->holes, spec->hole_count, sizeof(uint32_t));
+    kept->heights = shape_builder_copy(b, spec->heights, spec->height_count, sizeof(float));
+    kept->holes = shape_builder_copy(b, spec->holes, spec->hole_count, sizeof(uint32_t));
     return kept->heights != NULL && kept->holes != NULL ? STATUS_OK
                                                         : error_no_memory(err, "the heightfield");
 }
 
-static status refuse_curved(status checked, const char *name, error *err) {
-    return checked != STATUS_OK
-               ? checked
-               : error_set(err, STATUS_UNIMPLEMENTED, "%s is not implemented by this server", name);
+static status build_torus(shape_builder *b, const torus_spec *spec, error *err) {
+    if (check_torus(spec, err) != STATUS_OK) {
+        return STATUS_INVALID_ARGUMENT;
+    }
+    return spec->major_radius == 0 ? build_rounded(b, spec->minor_radius, 0)
+                                   : shape_build_torus(b, spec, err);
 }
 
 static status build_parts(shape_builder *b, const shape_spec *spec, error *err) {
@@ -211,11 +215,11 @@ static status build_parts(shape_builder *b, const shape_spec *spec, error *err) 
     case SHAPE_SCALED:
         return shape_build_scaled(b, &spec->scaled, err);
     case SHAPE_TORUS:
-        return refuse_curved(check_torus(&spec->torus, err), "torus", err);
+        return build_torus(b, &spec->torus, err);
     case SHAPE_NURBS:
-        return refuse_curved(check_nurbs(&spec->nurbs, err), "nurbs", err);
+        return shape_build_nurbs(b, &spec->nurbs, err);
     case SHAPE_IMPLICIT:
-        return refuse_curved(check_implicit(&spec->implicit, err), "implicit", err);
+        return shape_build_implicit(b, &spec->implicit, err);
     default:
         return build_round(b, spec, err);
     }
@@ -257,12 +261,13 @@ static status finish(shape_builder *b, error *err) {
     made->box = part_bounds(&made->parts[0]);
     for (const part *p = made->parts; p < made->parts + made->part_count; p++) {
         const bounds box = part_bounds(p);
-        const double extent = p->mesh == NULL ? p->piece.extent : bounds_extent(&p->core);
+        const double extent = part_is_convex(p) ? p->piece.extent : bounds_extent(&p->core);
         made->box = bounds_union(&made->box, &box);
         made->swing = real_max(made->swing, dvec3_norm(p->at.position) + extent);
         made->extent =
             real_max(made->extent, dvec3_norm(p->at.position) + extent + p->piece.radius);
-        made->solid_mesh |= p->mesh != NULL && p->mesh->solid;
+        made->solid_mesh |= part_has_inside(p);
+        made->curved |= p->curved != NULL;
     }
     made->size = dvec3_norm(made->box.half);
     const double extent = dvec3_largest(dvec3_add(dvec3_abs(made->box.centre), made->box.half));
@@ -276,15 +281,19 @@ static status finish(shape_builder *b, error *err) {
     }
     made->only_part = made->parts[0];
     made->parts = &made->only_part;
-    made->convex = made->only_part.mesh == NULL;
+    made->convex = part_is_convex(&made->only_part);
     made->plain = !made->only_part.placed;
-    return add_axis_table(b, &made->only_part.piece) ? STATUS_OK
-                                                     : error_no_memory(err, "the shape");
+    return !made->convex || add_axis_table(b, &made->only_part.piece)
+               ? STATUS_OK
+               : error_no_memory(err, "the shape");
 }
 
 static void free_memory(shape *built) {
     if (built->own_mesh != NULL) {
         mesh_free(built->own_mesh);
+    }
+    if (built->own_curved != NULL) {
+        curved_free(built->own_curved);
     }
     for (size_t i = 0; i < built->owned.count; i++) {
         budget_free(built->owned.items[i]);
@@ -347,6 +356,7 @@ shape_info shape_get_info(const shape *held) {
         info.memory_bytes += budget_bytes_of(held->owned.items[i]);
     }
     info.memory_bytes += held->own_mesh == NULL ? 0 : mesh_bytes(held->own_mesh);
+    info.memory_bytes += held->own_curved == NULL ? 0 : curved_bytes(held->own_curved);
     return info;
 }
 

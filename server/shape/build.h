@@ -16,7 +16,11 @@ void shape_destroy(shape *built);
 
 /* Memory that lasts as long as the shape being built. NULL if it ran out. */
 void *shape_builder_alloc(shape_builder *b, size_t count, size_t item_bytes);
+void *shape_builder_copy(shape_builder *b, const void *items, size_t count, size_t item_bytes);
 
 /* These fill in the parts of the shape being built. */
 status shape_build_compound(shape_builder *b, const compound_spec *spec, error *err);
 status shape_build_scaled(shape_builder *b, const scaled_spec *spec, error *err);
+status shape_build_torus(shape_builder *b, const torus_spec *spec, error *err);
+status shape_build_nurbs(shape_builder *b, const nurbs_spec *spec, error *err);
+status shape_build_implicit(shape_builder *b, const implicit_spec *spec, error *err);

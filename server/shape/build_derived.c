@@ -3,6 +3,7 @@
 
 #include "shape/build.h"
 #include "shape/check.h"
+#include "shape/curved.h"
 
 enum { MAX_DEPTH = 32 };
 
@@ -104,7 +105,8 @@ static status stretch_mesh(shape_builder *b, const dmat3 *map, part *changed, er
     stretch->inverse = dmat3_inverse(&stretch->map);
     stretch->least = least_stretch(&stretch->map);
     changed->stretch = stretch;
-    changed->core = bounds_mapped(&changed->mesh->box, &stretch->map);
+    changed->core = bounds_mapped(
+        changed->mesh != NULL ? &changed->mesh->box : &changed->curved->box, &stretch->map);
     return check_stretch(&stretch->map, err);
 }
 
@@ -160,7 +162,7 @@ static status stretch_part(shape_builder *b, dvec3 scale, part *changed, error *
     const dmat3 scaled_axes = dmat3_mul(&outer, &changed->at.rotation);
     const dmat3 map = dmat3_mul(&back, &scaled_axes);
     changed->at.position = dvec3_mul(changed->at.position, scale);
-    if (changed->mesh != NULL) {
+    if (!part_is_convex(changed)) {
         return stretch_mesh(b, &map, changed, err);
     }
     const bool even = fabs(scale.x) == fabs(scale.y) && fabs(scale.y) == fabs(scale.z);

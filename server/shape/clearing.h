@@ -36,8 +36,8 @@ typedef struct {
 } clearing;
 
 static inline bool clearing_suits(const shape *a, const shape *b) {
-    return a->plain && !a->convex && !a->solid_mesh && a->only_part.stretch == NULL && b->plain &&
-           b->convex;
+    return a->plain && a->only_part.mesh != NULL && !a->solid_mesh &&
+           a->only_part.stretch == NULL && b->plain && b->convex;
 }
 
 typedef enum { CLEARING_APART, CLEARING_WITHIN, CLEARING_UNKNOWN } clearing_verdict;

@@ -1,6 +1,7 @@
 #include "shape/contact.h"
 
 #include "base/macros.h"
+#include "shape/curved_query.h"
 #include "shape/depth.h"
 #include "shape/joints.h"
 #include "shape/seam.h"
@@ -161,6 +162,17 @@ static void search_mesh(const shape_query *outer, const part_pair *pair, part_qu
     }
 }
 
+/* Returns a lower bound on the distance. */
+static double search_curved(const shape_query *outer, const part_pair *pair, part_query *query) {
+    const contact_cache *before = &outer->before;
+    curved_track place = {is_tracked(outer, pair) ? before->features : (feature_cache){0},
+                          {before->piece_a, before->piece_b}};
+    const double least = curved_contact(&query->found, query->reach, query->every_region, &place);
+    query->best_features = place.features;
+    query->visited = place.pieces;
+    return least;
+}
+
 static contact report(const shape_query *outer, const part_pair *pair, const contact *touch) {
     contact reported = part_pair_report(pair, outer->b_in_a, touch);
     joints_mend(outer->a, outer->b, outer->b_in_a, outer->work, &reported);
@@ -172,7 +184,10 @@ static void pass_on(shape_query *outer, const part_query *query) {
     const contact best = report(outer, found->pair, &found->deepest);
     if (best.near.distance < outer->deepest->near.distance) {
         *outer->deepest = best;
-        track(outer, found->pair, (piece_pair){found->deepest.piece_a, found->deepest.piece_b},
+        track(outer, found->pair,
+              found->pair->a->curved != NULL
+                  ? query->visited
+                  : (piece_pair){found->deepest.piece_a, found->deepest.piece_b},
               &query->best_features);
         /* Any overlap may turn out deeper once a joint is seen for what it is. */
         if (outer->regions == NULL) {
@@ -201,6 +216,8 @@ static bool visit_parts(part_search *search, const part_pair *pair) {
         search_mesh(outer, pair, &query);
         search->least_skipped =
             real_min(search->least_skipped, query.search.least_skipped - radius);
+    } else if (pair->a->curved != NULL) {
+        search->least_skipped = real_min(search->least_skipped, search_curved(outer, pair, &query));
     } else {
         contact touch = {.part_a = pair->a, .part_b = pair->b};
         query.best_features = is_tracked(outer, pair) ? outer->before.features : query.features;
@@ -232,7 +249,8 @@ static double gap_along(const contact *touch, const pose *b_in_a, dvec3 normal) 
 /* A box that has sunk into a platform also meets the platform's side, from within. */
 static void drop_hidden_regions(contact_regions *regions, const pose *b_in_a) {
     for (int i = regions->count - 1; i >= 0; i--) {
-        for (int k = 0; k < regions->count; k++) {
+        const bool curved = contact_is_curved(&regions->items[i]);
+        for (int k = 0; !curved && k < regions->count; k++) {
             const proximity *deeper = &regions->items[k].near;
             if (deeper->distance < regions->items[i].near.distance &&
                 gap_along(&regions->items[i], b_in_a, deeper->normal) >=
@@ -274,6 +292,9 @@ bool shape_contact(const shape *a, const shape *b, const pose *b_in_a, double re
 
 static bool parts_stay_apart(part_search *search, const part_pair *pair) {
     const shape_query *query = CONTAINER_OF(search, shape_query, search);
+    if (pair->a->curved != NULL) {
+        return !curved_within(pair, search->reach, query->work) && !parts_nested(pair);
+    }
     piece_pair pieces = {query->before.piece_a, query->before.piece_b};
     if ((is_tracked(query, pair) && pieces_within(pair, pieces, search->reach, query->work)) ||
         parts_within(pair, search->reach, query->work, &pieces)) {

@@ -1,5 +1,6 @@
 #include "base/macros.h"
 #include "geometry/nearest.h"
+#include "shape/curve_curved.h"
 #include "shape/curve_round.h"
 
 /* b is moved by a micron in no special direction. That is far below our accuracy and far above the
@@ -27,11 +28,6 @@ typedef struct {
     tracer trace;
     surface host, guest;
 } curve_query;
-
-typedef struct {
-    crossing_path path;
-    chord line;
-} straight_path;
 
 static surface surface_of(const curve_side *side) {
     const part *of = side->traced;
@@ -73,11 +69,6 @@ static bool cut_by_plane(const dvec3 corners[3], dvec3 origin, dvec3 normal, cho
     return count == 2;
 }
 
-static dvec3 straight_point(const crossing_path *route, double t) {
-    const chord *line = &CONTAINER_OF(route, straight_path, path)->line;
-    return dvec3_lerp(line->ends[0], line->ends[1], t);
-}
-
 static bool comes_before(dvec3 a, dvec3 b, dvec3 way) {
     return dvec3_dot(dvec3_sub(b, a), way) > 0;
 }
@@ -99,8 +90,7 @@ static void cross_triangles(tracer *trace, const dvec3 a[3], const dvec3 b[3]) {
     const chord both = {{cuts[comes_before(cuts[0].ends[0], cuts[1].ends[0], way)].ends[0],
                          cuts[comes_before(cuts[1].ends[1], cuts[0].ends[1], way)].ends[1]}};
     if (comes_before(both.ends[0], both.ends[1], way)) {
-        const straight_path straight = {{straight_point}, both};
-        curve_keep(trace, &straight.path, 0, 1, both);
+        curve_keep_chord(trace, both);
     }
 }
 
@@ -161,6 +151,11 @@ static bool visit_parts(part_search *search, const part_pair *pair) {
     host->traced = pair->a;
     guest->traced = pair->b;
     query->trace.all_solid &= part_is_solid(pair->a) && part_is_solid(pair->b);
+    if (pair->a->curved != NULL) {
+        const affine maps[2] = {curve_part_map(host, pair->a), curve_part_map(guest, pair->b)};
+        curve_cross_curved(&query->trace, pair->a, &maps[0], pair->b, &maps[1]);
+        return tracer_spend(&query->trace, 1);
+    }
     query->host = surface_of(host);
     query->guest = surface_of(guest);
     query->pieces = (piece_search){MARGIN + pair->b->piece.radius, INFINITY, visit_pieces};

@@ -18,10 +18,10 @@ affine curve_part_map(const curve_side *side, const part *of) {
     /* Multiples of the golden ratio spread evenly, however many there are. */
     const uint32_t spread = (uint32_t)(of - side->whole->parts) * UINT32_C(0x9e3779b9);
     const double swelling = SWELLING * (1 + spread * 0x1p-32);
-    const dvec3 centre = of->mesh == NULL ? of->piece.centre : of->core.centre;
+    const dvec3 centre = part_is_convex(of) ? of->piece.centre : of->core.centre;
     const dvec3 half = bounds_grown(of->core, of->piece.radius + SWELLING).half;
     dvec3 gain = dvec3_of(swelling / half.x, swelling / half.y, swelling / half.z);
-    if (of->mesh == NULL && of->piece.kind == CONVEX_HULL) {
+    if (part_is_convex(of) && of->piece.kind == CONVEX_HULL) {
         /* An uneven stretch could move a slanting face inward. */
         gain = dvec3_splat(swelling / dvec3_norm(half));
     }
@@ -88,8 +88,8 @@ static bool is_buried(tracer *trace, dvec3 point) {
     while (next_neighbour(&near) && tracer_spend(trace, PART_STEPS)) {
         const ray probe = {near.local.ends[0], dvec3_of(0, 1, 0)};
         ray_hit hit;
-        if (near.part->mesh != NULL ? part_holds(near.part, probe.origin)
-                                    : ray_hit_convex(&probe, &near.part->piece, 0, &hit)) {
+        if (!part_is_convex(near.part) ? part_holds(near.part, probe.origin)
+                                       : ray_hit_convex(&probe, &near.part->piece, 0, &hit)) {
             return true;
         }
     }
@@ -137,13 +137,14 @@ static void cut_by_part(tracer *trace, const part *cutter, const dvec3 ends[2]) 
         search_pieces_near(&(part_pair){cutter, &probe, probe.at, false}, &cutting.search);
         return;
     }
-    ray_hit hit;
-    if (ray_hit_convex(&forth, &cutter->piece, 1, &hit) && hit.distance > 0) {
-        add_cut(trace, hit.distance);
-    }
-    const ray back = {ends[1], dvec3_negate(forth.direction)};
-    if (ray_hit_convex(&back, &cutter->piece, 1, &hit) && hit.distance > 0) {
-        add_cut(trace, 1 - hit.distance);
+    const ray both[2] = {forth, {ends[1], dvec3_negate(forth.direction)}};
+    part unplaced = *cutter;
+    unplaced.placed = false;
+    for (int k = 0; k < 2; k++) {
+        shape_hit found;
+        if (part_raycast(&unplaced, &both[k], 1, false, &found) && found.hit.distance > 0) {
+            add_cut(trace, k == 0 ? found.hit.distance : 1 - found.hit.distance);
+        }
     }
 }
 
@@ -210,4 +211,19 @@ void curve_keep(tracer *trace, const crossing_path *route, double from, double t
     if (!was_buried) {
         add_chord(trace, (chord){{start, line.ends[1]}});
     }
+}
+
+typedef struct {
+    crossing_path path;
+    chord line;
+} straight_path;
+
+static dvec3 straight_point(const crossing_path *route, double t) {
+    const chord *line = &CONTAINER_OF(route, straight_path, path)->line;
+    return dvec3_lerp(line->ends[0], line->ends[1], t);
+}
+
+void curve_keep_chord(tracer *trace, chord line) {
+    const straight_path straight = {{straight_point}, line};
+    curve_keep(trace, &straight.path, 0, 1, line);
 }

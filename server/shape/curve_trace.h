@@ -2,6 +2,7 @@
  * of faces yields short chords, which are trimmed to the outside of compounds and then chained. */
 #pragma once
 #include "shape/curve.h"
+#include "shape/raycast.h"
 
 /* A pose whose matrix may also stretch. */
 typedef pose affine;
@@ -38,8 +39,8 @@ static inline bool tracer_spend(tracer *trace, int64_t steps) {
 }
 
 static inline bool part_is_solid(const part *of) {
-    if (of->mesh != NULL) {
-        return of->mesh->solid;
+    if (!part_is_convex(of)) {
+        return part_has_inside(of);
     }
     return of->piece.radius > 0 || convex_is_smooth(&of->piece) || !of->piece.topology->flat;
 }
@@ -56,6 +57,9 @@ typedef struct crossing_path {
 /* Keeps the nearly straight stretch of a path from `from` to `to`, whose ends are those of `line`,
  * except where another part of either shape buries it. */
 void curve_keep(tracer *trace, const crossing_path *route, double from, double to, chord line);
+
+/* The same where the chord itself is the path. */
+void curve_keep_chord(tracer *trace, chord line);
 
 /* Joins the chords end to end. */
 void curve_chain(const tracer *trace, arena *out, curve_list *found);

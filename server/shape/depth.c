@@ -34,15 +34,11 @@ bool parts_within(const part_pair *pair, double reach, workspace *work, piece_pa
     return !search_pieces_near(pair, &self.search);
 }
 
-static bool is_solid_mesh(const part *of) {
-    return of->mesh != NULL && of->mesh->solid;
-}
-
 bool parts_nested(const part_pair *pair) {
     if (part_holds_any_of(pair->a, pair->b, &pair->b_in_a)) {
         return true;
     }
-    if (!is_solid_mesh(pair->b)) {
+    if (!part_has_inside(pair->b)) {
         return false;
     }
     const pose a_in_b = pose_inverse(&pair->b_in_a);
@@ -142,7 +138,7 @@ bool depth_resolve(findings *found) {
     if (found->work->out_of_memory) {
         return false;
     }
-    if ((crosses && !convex_b) ? is_solid_mesh(pair->a) : parts_nested(pair)) {
+    if ((crosses && !convex_b) ? part_has_inside(pair->a) : parts_nested(pair)) {
         escape_from_all(found);
         return true;
     }

@@ -16,7 +16,7 @@ bool pieces_within(const part_pair *pair, piece_pair pieces, double reach, works
 /* Whether any two of their pieces are, and if so which. */
 bool parts_within(const part_pair *pair, double reach, workspace *work, piece_pair *first);
 
-/* Whether one part starts inside the other, which is then a solid mesh. */
+/* Whether one part starts inside the other, which is then a solid mesh or surface. */
 bool parts_nested(const part_pair *pair);
 
 /* The rest is shared by the files behind `depth_resolve`. */

@@ -6,7 +6,7 @@
 #define FIRST_SKIN ((MAX_HITS + 2) * SKIN_STEP)
 #define GROWTH 1.5
 
-enum { MAX_HITS = 62, RINGS = 6, PER_RING = 10, MAX_GAINS = 4 };
+enum { MAX_HITS = 62, RINGS = 6, PER_RING = ESCAPE_RING_DIRECTIONS / RINGS, MAX_GAINS = 4 };
 
 void escape_guess(escape_guesses *guesses, dvec3 direction) {
     for (int i = 0; i < guesses->count; i++) {
@@ -17,11 +17,6 @@ void escape_guess(escape_guesses *guesses, dvec3 direction) {
     if (guesses->count < MAX_GUESSES) {
         guesses->directions[guesses->count++] = direction;
     }
-}
-
-/* An offset is clear of a plane when it goes at least the plane's depth along its normal. */
-static double clearance(const contact *plane, dvec3 offset) {
-    return dvec3_dot(plane->near.normal, offset) + plane->near.distance;
 }
 
 /* The offset that lies on just the chosen planes, if each of them is what holds it out. */
@@ -47,24 +42,31 @@ static bool offset_on(const contact *planes, unsigned chosen, double skin, dvec3
     return weights.x >= 0 && weights.y >= 0 && weights.z >= 0;
 }
 
-/* The shortest offset that is clear of up to four planes; those that do not bear on it are
- * dropped. False if rounding leaves none. */
-static bool shortest_clear(contact *planes, int *count, double skin, dvec3 *offset) {
-    for (unsigned chosen = 0; chosen < 1u << *count; chosen++) {
+int escape_shortest(const contact *planes, int count, double skin, dvec3 *offset) {
+    for (unsigned chosen = 0; chosen < 1u << count; chosen++) {
         dvec3 candidate;
         bool clear = offset_on(planes, chosen, skin, &candidate);
-        for (int i = 0; clear && i < *count; i++) {
-            clear = clearance(&planes[i], candidate) >= skin - SKIN_STEP / 8;
+        for (int i = 0; clear && i < count; i++) {
+            clear = escape_clearance(&planes[i], candidate) >= skin - SKIN_STEP / 8;
         }
         if (clear) {
             *offset = candidate;
-            for (*count = 0; chosen != 0; chosen &= chosen - 1) {
-                planes[(*count)++] = planes[__builtin_ctz(chosen)];
-            }
-            return true;
+            return (int)chosen;
         }
     }
-    return false;
+    return -1;
+}
+
+/* The same, but the planes that do not bear on it are dropped. False if rounding leaves none. */
+static bool shortest_clear(contact *planes, int *count, double skin, dvec3 *offset) {
+    int chosen = escape_shortest(planes, *count, skin, offset);
+    if (chosen < 0) {
+        return false;
+    }
+    for (*count = 0; chosen != 0; chosen &= chosen - 1) {
+        planes[(*count)++] = planes[__builtin_ctz((unsigned)chosen)];
+    }
+    return true;
 }
 
 static escape_route route_of(const contact *planes, int count, dvec3 offset) {
@@ -133,15 +135,14 @@ static bool slide(obstacle *from, dvec3 offset, escape_route *route) {
 
 static bool leads_to(const escape_route *route, dvec3 offset) {
     for (int i = 0; i < route->plane_count; i++) {
-        if (clearance(&route->planes[i], offset) < 0) {
+        if (escape_clearance(&route->planes[i], offset) < 0) {
             return false;
         }
     }
     return route->plane_count > 0;
 }
 
-/* A direction in one of the rings around `axis`. */
-static dvec3 direction_near(dvec3 axis, int index) {
+dvec3 escape_direction_near(dvec3 axis, int index) {
     static const double slopes[RINGS] = {0.03, 0.07, 0.15, 0.3, 0.55, 1};
     const int ring = index / PER_RING;
     const dvec3 turn = dvec3_scale(axis, (index + 0.5 * ring) * (2 * PI / PER_RING));
@@ -152,10 +153,10 @@ static dvec3 direction_near(dvec3 axis, int index) {
 /* A faceted surface has a shortest way out at nearly every facet, and which one a slide ends at can
  * turn on a tie. Any clear offset of the same length leads to a shorter one. */
 static void look_around(obstacle *from, escape_route *best) {
-    for (int i = 0, gains = 0; i < RINGS * PER_RING && gains < MAX_GAINS; i++) {
+    for (int i = 0, gains = 0; i < ESCAPE_RING_DIRECTIONS && gains < MAX_GAINS; i++) {
         const double length = -best->way.near.distance;
         const dvec3 offset =
-            dvec3_scale(direction_near(best->way.near.normal, i), length + FIRST_SKIN);
+            dvec3_scale(escape_direction_near(best->way.near.normal, i), length + FIRST_SKIN);
         escape_route route;
         if (length > FIRST_SKIN && !from->blocks(from, offset, FIRST_SKIN) &&
             slide(from, offset, &route) &&

@@ -31,6 +31,20 @@ typedef struct {
     dvec3 rest; /* The translation with a thin skin left between b and each of them. */
 } escape_route;
 
+/* An offset is clear of a plane when it goes at least the plane's depth along its normal. */
+static inline double escape_clearance(const contact *plane, dvec3 offset) {
+    return dvec3_dot(plane->near.normal, offset) + plane->near.distance;
+}
+
+/* The shortest offset that is `skin` clear of up to four planes. Returns a bit for each plane that
+ * bears on it, or -1 if there is no such offset. */
+int escape_shortest(const contact *planes, int count, double skin, dvec3 *offset);
+
+enum { ESCAPE_RING_DIRECTIONS = 60 };
+
+/* A direction in one of several ever wider rings around `axis`. */
+dvec3 escape_direction_near(dvec3 axis, int index);
+
 /* The answer is no shorter than `least`, and any offset of length `most` is clear. There must be a
  * guess. False if the obstacle does not touch b after all. */
 bool escape_find(obstacle *from, const escape_guesses *guesses, double least, double most,

@@ -2,13 +2,11 @@
 
 #include "base/macros.h"
 #include "geometry/nearest.h"
+#include "shape/curved_impact.h"
 #include "shape/raycast.h"
 #include "shape/seam.h"
 
 #define COS_30_DEGREES 0.8660254
-
-/* A first touch is never further past its target than this. */
-#define OVERSHOOT 1e-4
 
 /* What rocks or rolls on a surface may dip this far past its plane, in extents, and still be on it.
  */
@@ -31,8 +29,7 @@ static dvec3 plane_normal(const known_touches *known, int index) {
     return dvec3_from_floats(known->planes[index].normal.raw);
 }
 
-/* The known plane that faces the same way as `normal`, or -1. */
-static int plane_like(const known_touches *known, dvec3 normal) {
+int known_plane_like(const known_touches *known, dvec3 normal) {
     for (int i = 0; i < known->count; i++) {
         if (dvec3_dot(plane_normal(known, i), normal) >= COS_30_DEGREES) {
             return i;
@@ -45,7 +42,7 @@ void known_touches_update(known_touches *known, const contact_regions *regions, 
     known_touches now = {.count = 0};
     for (int i = 0; i < regions->count && now.count < KNOWN_PLANES; i++) {
         const proximity *near = &regions->items[i].near;
-        if (near->distance <= reach || plane_like(known, near->normal) >= 0) {
+        if (near->distance <= reach || known_plane_like(known, near->normal) >= 0) {
             now.planes[now.count].normal = dvec3_narrow(near->normal);
             now.planes[now.count].level =
                 (float)dvec3_dot(plane_normal(&now, now.count), near->point);
@@ -110,7 +107,7 @@ static bool find_new_region(const impact_search *impact, const pose *then, conta
     shape_contact(impact->a, impact->b, then, impact->search.target + 2 * ADVANCE_TOLERANCE,
                   &(contact_cache){0}, impact->search.work, &deepest, &regions);
     for (int i = 0; i < regions.count; i++) {
-        if (plane_like(impact->known, regions.items[i].near.normal) < 0) {
+        if (known_plane_like(impact->known, regions.items[i].near.normal) < 0) {
             *found = regions.items[i];
             return true;
         }
@@ -199,7 +196,7 @@ static bool is_new(sweep *search, const part_pair *pair, timed_contact *hit) {
     impact_search *impact = CONTAINER_OF(search, impact_search, search);
     const known_touches *known = impact->known;
     /* On a curved path, pieces that were turned down are offered again once they are deep. */
-    if (hit->time == search->from || hit->touch.near.distance < search->target - OVERSHOOT ||
+    if (hit->time == search->from || hit->touch.near.distance < search->target - IMPACT_OVERSHOOT ||
         is_from_within(pair, &hit->touch.near)) {
         return false;
     }
@@ -210,7 +207,7 @@ static bool is_new(sweep *search, const part_pair *pair, timed_contact *hit) {
     }
     const pose then = motion_pose(impact->move, hit->time);
     const contact touch = part_pair_report(pair, &then, &hit->touch);
-    const int like = plane_like(known, touch.near.normal);
+    const int like = known_plane_like(known, touch.near.normal);
     if (like >= 0) {
         const bool lands =
             !ghost && is_a_step(impact, like, touch.near.point) && flew_before(impact, hit->time);
@@ -235,7 +232,7 @@ static uint32_t planes_kept(const impact_search *impact, const contact_regions *
     uint32_t kept = 0;
     for (int i = 0; at_end != NULL && i < at_end->count; i++) {
         const proximity *near = &at_end->items[i].near;
-        const int like = plane_like(impact->known, near->normal);
+        const int like = known_plane_like(impact->known, near->normal);
         if (like < 0 || is_a_step(impact, like, near->point)) {
             return 0;
         }
@@ -253,7 +250,7 @@ static void find_planes_slid_on(impact_search *impact, const contact_regions *at
         const dvec3 down = dvec3_negate(dmat3_apply_transposed(&start.rotation, normal));
         const double at_start = dvec3_dot(normal, start.position) - convex_reach(piece, down);
         const double floor = real_min(at_start, impact->known->planes[i].level);
-        const double dip = OVERSHOOT + (kept >> i & 1) * ROCKING * impact->b->extent;
+        const double dip = IMPACT_OVERSHOOT + (kept >> i & 1) * ROCKING * impact->b->extent;
         impact->stays_above[i] = convex_lowest_on_path(piece, impact->move, normal) >= floor - dip;
     }
 }
@@ -261,6 +258,9 @@ static void find_planes_slid_on(impact_search *impact, const contact_regions *at
 bool shape_new_touch(const shape *a, const shape *b, const motion *move, double distance,
                      double hold, double from, const known_touches *known,
                      const contact_regions *at_end, workspace *work, timed_contact *first) {
+    if (a->curved || b->curved) {
+        return curved_new_touch(a, b, move, distance, hold, from, known, work, first);
+    }
     impact_search impact = {{.target = distance,
                              .from = from,
                              .until = 1,

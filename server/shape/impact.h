@@ -2,6 +2,9 @@
 #pragma once
 #include "shape/sweep.h"
 
+/* A first touch is never further past its target than this. */
+#define IMPACT_OVERSHOOT 1e-4
+
 enum { KNOWN_PLANES = 4 };
 
 /* The surfaces of `a` that b is touching, as planes in a's frame. */
@@ -12,6 +15,9 @@ typedef struct {
     } planes[KNOWN_PLANES];
     int count;
 } known_touches;
+
+/* The known plane that faces the same way as `normal`, or -1. */
+int known_plane_like(const known_touches *known, dvec3 normal);
 
 /* Replaces `known` with the regions within `reach`, and with those further out that it had. */
 void known_touches_update(known_touches *known, const contact_regions *regions, double reach);

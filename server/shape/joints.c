@@ -21,7 +21,7 @@ static double part_reach(const part *of, dvec3 direction) {
 
 static bool join(joined_parts *joined, const part *added) {
     const convex *piece = &added->piece;
-    if (added->mesh != NULL || !convex_is_polytope(piece) || piece->radius > 0 ||
+    if (!part_is_convex(added) || !convex_is_polytope(piece) || piece->radius > 0 ||
         joined->part_count == MAX_PARTS ||
         joined->vertex_count + piece->vertex_count > MAX_VERTICES) {
         return false;
@@ -47,8 +47,9 @@ static const part *survey(joined_parts *joined, const proximity *near) {
         const part *there = &joined->of->parts[bvh_leaf_first(leaf)];
         const pose at = pose_from_offset(pose_unapply(&there->at, near->point));
         proximity unused;
-        if (there->mesh != NULL || !convex_proximity(&there->piece, &point, &at, SEAM_TOLERANCE,
-                                                     &(feature_cache){0}, joined->work, &unused)) {
+        if (!part_is_convex(there) ||
+            !convex_proximity(&there->piece, &point, &at, SEAM_TOLERANCE, &(feature_cache){0},
+                              joined->work, &unused)) {
             continue;
         }
         if (part_reach(there, near->normal) >
@@ -101,7 +102,7 @@ static void mend_first(const shape *a, const pose *b_in_a, workspace *work, cont
 
 void joints_mend(const shape *a, const shape *b, const pose *b_in_a, workspace *work,
                  contact *touch) {
-    if (touch->near.distance > 0) {
+    if (touch->near.distance > 0 || contact_is_curved(touch)) {
         return;
     }
     if (a->part_count > 1) {

@@ -3,6 +3,7 @@
 #include "base/macros.h"
 #include "geometry/clip.h"
 #include "geometry/nearest.h"
+#include "shape/curved_query.h"
 #include "shape/raycast.h"
 #include "shape/seam.h"
 
@@ -134,6 +135,15 @@ static bool gather_parts(part_search *search, const part_pair *pair) {
             : g->region->normal;
     g->pair = pair;
     g->normal = dmat3_apply_transposed(&pair->a->at.rotation, in_host);
+    if (pair->a->curved != NULL) {
+        proximity points[MAX_RESTING_POINTS];
+        const int count =
+            curved_resting_points(pair, g->normal, g->reach + g->lift, g->work, points);
+        for (int i = 0; i < count; i++) {
+            keep_point(g, &points[i]);
+        }
+        return true;
+    }
     const double layer =
         pair->b->mesh == NULL ? INFINITY : MESH_LAYER * dvec3_norm(pair->b->core.half);
     g->pieces = (piece_search){g->reach + real_min(g->lift, layer) + pair->b->piece.radius,

@@ -1,24 +1,29 @@
-/* Every shape is one or more parts, and a part is a convex piece or a mesh of triangular pieces.
- * Compounds and scales are flattened when built, so no search recurses. */
+/* Every shape is one or more parts, and a part is a convex piece, a mesh of triangular pieces or
+ * a curved surface. Compounds and scales are flattened when built, so no search recurses. */
 #pragma once
 #include "geometry/convex.h"
 #include "shape/mesh.h"
 
-/* Takes a mesh's vertices to its part's frame. */
+/* Takes a mesh or a curved surface to its part's frame. */
 typedef struct {
     dmat3 map, inverse;
     double least; /* No length shrinks by more than this factor. */
 } mesh_stretch;
 
 typedef struct {
-    convex piece;                /* Unused in a mesh. */
-    const mesh *mesh;            /* NULL if convex. */
+    convex piece;                /* Unused in a mesh or a curved surface. */
+    const mesh *mesh;            /* NULL unless it is one. */
+    const struct curved *curved; /* Likewise. */
     const mesh_stretch *stretch; /* NULL if there is none. */
     bounds core;                 /* In the part's frame, without the piece's radius. */
     bool placed;                 /* Whether `at` is more than the identity. */
     uint32_t number, material;   /* As sites report them. */
     pose at;                     /* In the shape. */
 } part;
+
+static inline bool part_is_convex(const part *of) {
+    return of->mesh == NULL && of->curved == NULL;
+}
 
 /* Room for a piece that is made on demand. */
 typedef struct {
@@ -37,7 +42,7 @@ static inline void part_corners(const part *of, uint32_t triangle, dvec3 corners
     }
 }
 
-/* A convex part has just piece 0. */
+/* A convex part has just piece 0. Not for a curved part. */
 static inline const convex *part_piece(const part *of, uint32_t index, piece_storage *storage) {
     if (of->mesh == NULL) {
         return &of->piece;

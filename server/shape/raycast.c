@@ -1,6 +1,7 @@
 #include "shape/raycast.h"
 
 #include "geometry/nearest.h"
+#include "shape/curved.h"
 #include "shape/leaf_ray.h"
 
 /* Counts the surfaces that a ray passes, outward as 1 and inward as -1. False if it came too near
@@ -29,37 +30,52 @@ static bool count_crossings(const mesh *triangles, const ray *line, int *winding
 }
 
 static bool mesh_holds(const mesh *triangles, dvec3 point) {
-    static const dvec3 skew[] = {{{0.371, 0.853, 0.229}},
-                                 {{-0.719, 0.283, 0.557}},
-                                 {{0.157, -0.443, -0.881}},
-                                 {{-0.607, -0.677, 0.313}}};
     if (!triangles->solid || bounds_gap(&triangles->box, &(bounds){.centre = point}) > 0) {
         return false;
     }
     int winding = 0;
-    for (int i = 0; i < 4 && !count_crossings(triangles, &(ray){point, skew[i]}, &winding); i++) {
+    for (int i = 0; i < SKEW_DIRECTIONS &&
+                    !count_crossings(triangles, &(ray){point, skew_direction(i)}, &winding);
+         i++) {
     }
     /* Winding also counts what lies in two overlapping shells, which parity would take for a hole.
      */
     return triangles->oriented ? winding != 0 : winding % 2 != 0;
 }
 
+bool part_has_inside(const part *of) {
+    return of->mesh != NULL ? of->mesh->solid : of->curved != NULL && of->curved->solid;
+}
+
+static bool holds_as_stored(const part *of, dvec3 point) {
+    return of->mesh != NULL ? mesh_holds(of->mesh, point)
+                            : of->curved != NULL && curved_holds(of->curved, point);
+}
+
 bool part_holds(const part *of, dvec3 point) {
-    return of->mesh != NULL &&
-           mesh_holds(of->mesh,
-                      of->stretch == NULL ? point : dmat3_apply(&of->stretch->inverse, point));
+    return holds_as_stored(of,
+                           of->stretch == NULL ? point : dmat3_apply(&of->stretch->inverse, point));
+}
+
+static dvec3 island_point(const part *of, uint32_t island) {
+    if (of->mesh != NULL) {
+        return part_vertex(of, of->mesh->islands[island]);
+    }
+    const dvec3 stored = of->curved->islands[island];
+    return of->stretch == NULL ? stored : dmat3_apply(&of->stretch->map, stored);
 }
 
 bool part_holds_any_of(const part *outer, const part *inner, const pose *inner_in_outer) {
-    if (outer->mesh == NULL || !outer->mesh->solid) {
+    if (!part_has_inside(outer)) {
         return false;
     }
-    if (inner->mesh == NULL) {
+    if (part_is_convex(inner)) {
         return part_holds(outer, pose_apply(inner_in_outer, inner->piece.centre));
     }
-    for (uint32_t i = 0; i < inner->mesh->island_count; i++) {
-        if (part_holds(outer,
-                       pose_apply(inner_in_outer, part_vertex(inner, inner->mesh->islands[i])))) {
+    const uint32_t count =
+        inner->mesh != NULL ? inner->mesh->island_count : inner->curved->island_count;
+    for (uint32_t i = 0; i < count; i++) {
+        if (part_holds(outer, pose_apply(inner_in_outer, island_point(inner, i)))) {
             return true;
         }
     }
@@ -113,14 +129,14 @@ ALWAYS_INLINE void turn_normal_back(const part *of, dvec3 *normal) {
     }
 }
 
-static bool cast_part(const part *of, const ray *in_shape, double limit, bool any,
-                      shape_hit *found) {
+bool part_raycast(const part *of, const ray *in_shape, double limit, bool any, shape_hit *found) {
     const ray line = ray_as_stored(of, in_shape);
     shape_hit hit = {.part = of};
-    if (of->mesh != NULL && mesh_holds(of->mesh, line.origin)) {
+    if (holds_as_stored(of, line.origin)) {
         hit.hit.normal = dvec3_unit(dvec3_negate(in_shape->direction));
-    } else if (of->mesh != NULL ? cast_mesh(of->mesh, &line, limit, any, &hit)
-                                : ray_hit_convex(&line, &of->piece, limit, &hit.hit)) {
+    } else if (of->mesh != NULL     ? cast_mesh(of->mesh, &line, limit, any, &hit)
+               : of->curved != NULL ? curved_raycast(of->curved, &line, limit, &hit.hit, &hit.piece)
+                                    : ray_hit_convex(&line, &of->piece, limit, &hit.hit)) {
         turn_normal_back(of, &hit.hit.normal);
     } else {
         return false;
@@ -131,14 +147,14 @@ static bool cast_part(const part *of, const ray *in_shape, double limit, bool an
 
 bool shape_raycast(const shape *target, const ray *line, double limit, bool any, shape_hit *found) {
     if (target->part_count == 1) {
-        return cast_part(target->parts, line, limit, any, found);
+        return part_raycast(target->parts, line, limit, any, found);
     }
     const bvh_beam beam = ray_beam(line);
     bvh_cursor cursor;
     bvh_start(&cursor, target->nodes, 0);
     bool hit = false;
     for (bvh_ref leaf = 0; !(hit && any) && bvh_next_along(&cursor, &beam, (float)limit, &leaf);) {
-        if (cast_part(&target->parts[bvh_leaf_first(leaf)], line, limit, any, found)) {
+        if (part_raycast(&target->parts[bvh_leaf_first(leaf)], line, limit, any, found)) {
             limit = found->hit.distance;
             hit = true;
         }

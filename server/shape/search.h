@@ -5,7 +5,7 @@
 #include "geometry/proximity.h"
 #include "shape/shape.h"
 
-/* Two parts, of which `a` hosts: it is the mesh, or the larger mesh. */
+/* Two parts, of which `a` hosts: it is curved, or else the mesh; or the larger of two such. */
 typedef struct {
     const part *a, *b;
     pose b_in_a;
@@ -21,6 +21,10 @@ typedef struct {
 static inline contact contact_flipped(const contact *touch) {
     return (contact){proximity_flipped(&touch->near), touch->part_b, touch->part_a, touch->piece_b,
                      touch->piece_a};
+}
+
+static inline bool contact_is_curved(const contact *touch) {
+    return touch->part_a->curved != NULL || touch->part_b->curved != NULL;
 }
 
 part_pair part_pair_of(const part *of_a, const part *of_b, const pose *b_in_a);
@@ -45,6 +49,7 @@ typedef struct piece_search {
     bool (*visit)(struct piece_search *search, uint32_t piece_a, uint32_t piece_b);
 } piece_search;
 
+/* The searches of pieces are not for a curved host, which `curved_query.h` serves. */
 bool search_pieces_near(const part_pair *pair, piece_search *search);
 
 /* The triangles of a mesh part that may be within the reach of a point. */

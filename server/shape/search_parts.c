@@ -1,7 +1,10 @@
 #include "shape/search.h"
 
 static bool hosts(const part *a, const part *b) {
-    if (a->mesh == NULL || b->mesh == NULL) {
+    if ((a->curved == NULL) != (b->curved == NULL)) {
+        return b->curved == NULL;
+    }
+    if (a->curved == NULL && (a->mesh == NULL || b->mesh == NULL)) {
         return b->mesh == NULL;
     }
     return dvec3_norm2(a->core.half) >= dvec3_norm2(b->core.half);

@@ -13,7 +13,8 @@ struct shape {
     uint32_t part_count;
     bool convex;     /* One convex part. */
     bool plain;      /* One part, in the shape's own frame. */
-    bool solid_mesh; /* Some part is one. */
+    bool solid_mesh; /* Some part is one, or is a curved solid. */
+    bool curved;     /* Some part is. */
     bounds box;
     double
         swing; /* Turning by an angle about the origin moves the surface at most this times it. */
@@ -27,6 +28,7 @@ struct shape {
     shape_spec spec; /* Whatever it points at is owned, but a hull's and a mesh's are empty. */
     LIST(void *) owned;
     mesh *own_mesh;
+    struct curved *own_curved;
     char *warning;
     uint32_t depth; /* Of the compounds and scales beneath it. */
     shape_hash hash;

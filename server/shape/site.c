@@ -2,6 +2,7 @@
 
 #include "base/macros.h"
 #include "geometry/nearest.h"
+#include "shape/curved.h"
 #include "shape/search.h"
 
 /* A feature is level if it slopes less than this; poses arrive as floats. */
@@ -157,6 +158,9 @@ site site_of(const part *of, uint32_t piece, dvec3 point, dvec3 outward) {
     }
     if (of->mesh != NULL) {
         return mesh_site(of, piece, point, outward);
+    }
+    if (of->curved != NULL) {
+        return curved_site(of, piece, point, outward);
     }
     return (site){convex_feature(&of->piece, point, outward), of->number, 0, of->material, {0, 0}};
 }

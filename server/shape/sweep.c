@@ -1,6 +1,7 @@
 #include "shape/sweep.h"
 
 #include "base/macros.h"
+#include "shape/curved_query.h"
 #include "shape/seam.h"
 
 /* How much deeper than it started a touching cast must go to have run into something. */
@@ -61,7 +62,22 @@ static void sweep_pieces(piece_sweep *pieces, uint32_t piece_a, uint32_t piece_b
     search->until = pieces->until = hit.time;
 }
 
+static bool sweep_curved(sweep *search, const part_pair *pair, const motion *move) {
+    timed_contact hit;
+    if (!curved_first_touch(pair, move, search->target, search->from, search->until, search->work,
+                            &hit)) {
+        return false;
+    }
+    search->first = hit;
+    search->found = true;
+    search->until = hit.time;
+    return true;
+}
+
 bool sweep_parts(sweep *search, const part_pair *pair, const motion *move) {
+    if (pair->a->curved != NULL) {
+        return sweep_curved(search, pair, move);
+    }
     const double reach = real_max(search->target + pair->b->piece.radius, 0) + ADVANCE_TOLERANCE;
     part_sweeper sweeper = {
         {reach, search->from, search->until, sweep_pieces}, search, pair, move, .shield_from = NAN};
@@ -99,9 +115,10 @@ bool sweep_shapes(sweep *search, const shape *a, const shape *b, const motion *m
 static void settle(const shape *a, const shape *b, const motion *move, workspace *work,
                    timed_contact *hit) {
     const contact *touch = &hit->touch;
-    const bool on_face = a->plain && !a->convex && b->convex && touch->near.distance > 0 &&
-                         hit->time > 0 &&
-                         seam_is_face_normal(touch->part_a, touch->piece_a, touch->near.normal);
+    const bool on_face = touch->near.distance > 0 && hit->time > 0 &&
+                         (contact_is_curved(touch) ||
+                          (a->plain && !a->convex && b->convex &&
+                           seam_is_face_normal(touch->part_a, touch->piece_a, touch->near.normal)));
     if (on_face || (a->convex && b->convex)) {
         return;
     }
@@ -190,6 +207,10 @@ static bool every_shift_touches(const shape *a, const shape *b, const motion *mo
 /* A hit that was found with b shifted, or a moment later, gets a point between its two pieces. */
 static void anchor(const motion *move, workspace *work, timed_contact *hit) {
     contact *touch = &hit->touch;
+    if (contact_is_curved(touch)) {
+        touch->near.distance = real_min(touch->near.distance, 0);
+        return;
+    }
     const pose then = motion_pose(move, hit->time);
     const pose of_b = pose_compose(&then, &touch->part_b->at);
     const pose b_in_a = pose_relative(&touch->part_a->at, &of_b);

@@ -17,7 +17,8 @@ typedef struct sweep {
     double target, from, until;
     workspace *work;
     /* Optional: whether to follow two pieces at all, and whether their touch counts. The pair's
-     * pose and the touch, which may be changed, are in the host part's frame at that time. */
+     * pose and the touch, which may be changed, are in the host part's frame at that time. Neither
+     * is asked about a curved part. */
     bool (*follows)(struct sweep *search, const part_pair *pair, uint32_t piece_a);
     bool (*accepts)(struct sweep *search, const part_pair *pair, timed_contact *hit);
     feature_cache features; /* Of two convex shapes. */

@@ -10,7 +10,7 @@ include(${root}/cmake/layers.cmake)
 find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
 
-foreach(layer base geometry shape world)
+foreach(layer base geometry surface shape world)
   add_subdirectory(${root}/server/${layer} ${layer})
 endforeach()
 

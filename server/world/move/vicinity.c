@@ -133,7 +133,7 @@ static bool gather_body(const gathering *g, const body *other) {
         other->is_character
             ? real_max(character_of(around->space, other)->skin - around->traits->skin, 0)
             : 0;
-    const bool is_whole = around->mover.piece == NULL;
+    const bool is_whole = around->mover.piece == NULL || other->shape->curved;
     LIST_PUSH(&around->neighbours, (neighbour){other, padding, is_whole, false});
     const placement at = vicinity_placement(around, other);
     const pose frame = placement_pose(&at);
