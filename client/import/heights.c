@@ -146,7 +146,7 @@ status raw_heights_read(const source *file, builder *found, error *err) {
             memcpy(&found->heights[i], &bits, sizeof bits);
         } else {
             const uint32_t level = swapped ? (bits & 0xff) << 8 | bits >> 8 : bits;
-            found->heights[i] = (float)level / (bytes == 1 ? UINT8_MAX : UINT16_MAX);
+            found->heights[i] = (float)level / (float)(bytes == 1 ? UINT8_MAX : UINT16_MAX);
         }
     }
     return STATUS_OK;

@@ -73,7 +73,7 @@ static size_t point_index(const patch *surface, int way, size_t along, size_t ac
 static void refine_line(const patch *whole, int way, uint32_t line, patch *part) {
     const spline along = {whole->knots[way], whole->degree[way], whole->count[way]};
     const uint32_t span = spline_span(&along, part->knots[way][line]);
-    double shares[PATCH_MAX_DEGREE + 1];
+    double shares[PATCH_MAX_DEGREE + 1] = {0};
     spline_blossom(&along, span, &part->knots[way][line + 1], shares);
     for (uint32_t across = 0; across < whole->count[!way]; across++) {
         const size_t to = point_index(part, way, line, across);

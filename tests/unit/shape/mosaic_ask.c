@@ -74,7 +74,8 @@ typedef struct {
 } inquiry;
 
 static bool can_refine(const view *seen, double tolerance) {
-    return seen->error > real_max(tolerance, seen->has_inner ? MOSAIC_ERROR / 2 : SINGULAR_WIDTH);
+    return seen->piece != NULL &&
+           seen->error > real_max(tolerance, seen->has_inner ? MOSAIC_ERROR / 2 : SINGULAR_WIDTH);
 }
 
 /* If two flat pieces are deeper in each other than their slack, so are the true ones, by Brouwer's
