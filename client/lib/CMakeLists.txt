@@ -6,6 +6,7 @@ target_link_libraries(collide_link PRIVATE collide_service OpenSSL::SSL)
 
 add_library(collide_client OBJECT
   calls.c client.c pending.c values.c
+  journal.c keeper.c redial.c replica.c restore.c roster.c shelf.c unpack.c
   unmarshal.c unmarshal_columns.c unmarshal_shape.c unmarshal_update.c unmarshaller.c
   marshal.c marshal_query.c marshal_shape.c marshaller.c)
 target_link_libraries(collide_client PRIVATE collide_link collide_proto collide_base)

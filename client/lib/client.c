@@ -11,6 +11,7 @@
 #include "lib/marshal.h"
 #include "lib/options.h"
 #include "lib/pending.h"
+#include "lib/redial.h"
 #include "lib/unmarshal.h"
 
 enum {
@@ -23,6 +24,7 @@ enum {
 struct cld_client {
     cld_options options;
     server_link *link; /* NULL when not connected, and then `loss` says why. */
+    redialer *redial;  /* NULL unless a lost connection is to be made again. */
     uint64_t last_request;
     pending_set pending;
     fifo backlog; /* Frames that came while a blocking call waited for another. */
@@ -56,6 +58,8 @@ cld_client *cld_create(const cld_options *options) {
 static void forget_connection(cld_client *client) {
     link_close(client->link);
     client->link = NULL;
+    redial_destroy(client->redial);
+    client->redial = NULL;
     pending_free(&client->pending);
     fifo_free(&client->backlog);
     client->notice.code = CLD_OK;
@@ -91,13 +95,23 @@ static cld_code report_loss(cld_client *client) {
 
 cld_code cld_connect(cld_client *client, const char *address) {
     forget_connection(client);
-    const cld_code code =
-        link_connect(address, &client->options, &client->link, &client->last_error);
+    address = address == NULL ? CLD_DEFAULT_ADDRESS : address;
+    cld_code code = link_connect(address, &client->options, &client->link, &client->last_error);
+    if (code == CLD_OK && client->options.reconnect_ms != 0 && strcmp(address, "embedded:") != 0) {
+        link_expect_acknowledgement(client->link, client->options.timeout_ms);
+        client->redial = redial_create(address);
+        code = client->redial != NULL ? CLD_OK
+                                      : failure_no_memory(&client->last_error, "a connection");
+    }
     return code == CLD_OK ? CLD_OK : lose_connection(client, code);
 }
 
 bool cld_is_connected(const cld_client *client) {
     return client->link != NULL;
+}
+
+cld_reconnections cld_get_reconnections(const cld_client *client) {
+    return client->redial == NULL ? (cld_reconnections){0} : client->redial->count;
 }
 
 void cld_set_timeout(cld_client *client, int timeout_ms) {
@@ -133,9 +147,16 @@ cld_code cld_send(cld_client *client, const cld_request *request, uint64_t *id) 
         return code;
     }
     message.id = client->last_request + 1;
+    keeper *kept = client->redial == NULL ? NULL : &client->redial->kept;
+    if (kept != NULL) {
+        keeper_sign(kept, &message);
+    }
     const size_t size = collide__v1__request__get_packed_size(&message);
     uint8_t *room = NULL;
     code = link_reserve(client->link, size, &room, why);
+    if (code == CLD_OK && kept != NULL && !journal_reserve(&kept->unanswered, size)) {
+        code = failure_no_memory(why, "a request");
+    }
     if (code == CLD_OK) {
         code = pending_add(&client->pending, message.id, request, why);
     }
@@ -143,6 +164,9 @@ cld_code cld_send(cld_client *client, const cld_request *request, uint64_t *id) 
         return code;
     }
     link_commit(client->link, collide__v1__request__pack(&message, room));
+    if (kept != NULL) {
+        journal_add(&kept->unanswered, &message, room, size);
+    }
     client->last_request = message.id;
     if (id != NULL) {
         *id = message.id;
@@ -150,20 +174,49 @@ cld_code cld_send(cld_client *client, const cld_request *request, uint64_t *id) 
     return CLD_OK;
 }
 
-static cld_code read_frame(cld_client *client, deadline end, link_frame *frame) {
+/* After any other notice, the server closed the connection on purpose. */
+static bool may_redial(const cld_client *client) {
+    const cld_code notice = client->notice.code;
+    return client->redial != NULL &&
+           (notice == CLD_OK || notice == CLD_LAGGING || notice == CLD_INVALID_ARGUMENT ||
+            redial_absorbs(client->redial, notice));
+}
+
+/* The time that it takes does not count against the call. */
+static cld_code reconnect(cld_client *client, deadline *end, failure *why) {
+    const int64_t start_ns = deadline_now_ns();
+    link_close(client->link);
+    client->link = NULL;
+    client->notice.code = CLD_OK;
+    const cld_code code = redial(client->redial, &client->options, &client->link, why);
+    end->at_ns += deadline_now_ns() - start_ns;
+    return code;
+}
+
+static cld_code read_frame(cld_client *client, deadline *end, link_frame *frame) {
     if (client->link == NULL) {
         return report_loss(client);
     }
     failure why;
-    const cld_code code = link_receive(client->link, deadline_left_ms(end), frame, &why);
+    cld_code code = CLD_OK;
+    while ((code = link_receive(client->link, deadline_left_ms(*end), frame, &why)) ==
+           CLD_DISCONNECTED) {
+        if (client->notice.code != CLD_OK) {
+            const failure cause = why;
+            failure_format(&why, code, "%.250s: %.252s", cause.message, client->notice.message);
+        }
+        if (!may_redial(client) || reconnect(client, end, &why) != CLD_OK) {
+            break;
+        }
+        if (client->redial->kept.world.subscribed) {
+            code = keeper_lagging_notice(&client->redial->kept, frame, &why);
+            break;
+        }
+    }
     if (code == CLD_OK) {
         return CLD_OK;
     }
-    if (code == CLD_DISCONNECTED && client->notice.code != CLD_OK) {
-        failure_format(&client->last_error, code, "%s: %s", why.message, client->notice.message);
-    } else {
-        client->last_error = why;
-    }
+    client->last_error = why;
     return code == CLD_TIMEOUT ? code : lose_connection(client, code);
 }
 
@@ -183,20 +236,40 @@ static cld_code open_frame(cld_client *client, link_frame frame, arena *memory,
     return code == CLD_OK ? CLD_OK : lose_connection(client, code);
 }
 
-static cld_code receive(cld_client *client, deadline end, arena *memory, link_frame *frame,
-                        cld_message **message) {
-    cld_code code = read_frame(client, end, frame);
-    if (code == CLD_OK) {
+static cld_code show_keeper(cld_client *client, arena *memory, link_frame *frame,
+                            cld_message **message) {
+    keeper *kept = &client->redial->kept;
+    bool changed = false;
+    cld_code code = keeper_correct(kept, *message, frame, &changed, &client->last_error);
+    if (code == CLD_OK && changed) {
         code = open_frame(client, *frame, memory, message);
     }
     if (code == CLD_OK) {
+        code = keeper_follow(kept, *message, &client->last_error);
+    }
+    if (code == CLD_OK && (*message)->request != 0) {
+        redial_note_progress(client->redial);
+    }
+    return code == CLD_OK ? CLD_OK : lose_connection(client, code);
+}
+
+static cld_code receive(cld_client *client, deadline *end, arena *memory, link_frame *frame,
+                        cld_message **message) {
+    do {
+        cld_code code = read_frame(client, end, frame);
+        if (code == CLD_OK) {
+            code = open_frame(client, *frame, memory, message);
+        }
+        if (code != CLD_OK) {
+            return code;
+        }
         const cld_error *error = &(*message)->error;
         client->notice.code = CLD_OK;
         if ((*message)->kind == CLD_MESSAGE_NOTICE) {
             failure_format(&client->notice, error->code, "%s", error->message);
         }
-    }
-    return code;
+    } while (client->redial != NULL && redial_absorbs(client->redial, client->notice.code));
+    return client->redial == NULL ? CLD_OK : show_keeper(client, memory, frame, message);
 }
 
 static bool is_unknown_push(const cld_message *message) {
@@ -241,10 +314,10 @@ static cld_code check_time(cld_client *client, deadline end) {
 
 static cld_code await_response(cld_client *client, uint64_t id, arena *memory,
                                cld_message **message) {
-    const deadline end = deadline_after(client->options.timeout_ms);
+    deadline end = deadline_after(client->options.timeout_ms);
     for (;;) {
         link_frame frame;
-        cld_code code = receive(client, end, memory, &frame, message);
+        cld_code code = receive(client, &end, memory, &frame, message);
         if (code != CLD_OK) {
             return code;
         }
@@ -285,7 +358,7 @@ static cld_code next_message(cld_client *client, deadline end, cld_message **mes
         return open_frame(client, frame, memory, message);
     }
     for (;;) {
-        cld_code code = receive(client, end, memory, &frame, message);
+        cld_code code = receive(client, &end, memory, &frame, message);
         if (code != CLD_OK || !is_unknown_push(*message)) {
             return code;
         }

@@ -1,6 +1,8 @@
 #include "lib/link.h"
 
 #include <errno.h>
+#include <netinet/in.h>
+#include <netinet/tcp.h>
 #include <poll.h>
 #include <stdlib.h>
 #include <string.h>
@@ -191,6 +193,13 @@ cld_code link_receive(server_link *self, int timeout_ms, link_frame *frame, fail
 
 bool link_has_frame(const server_link *self) {
     return fifo_has_frame(&self->input);
+}
+
+void link_expect_acknowledgement(const server_link *self, int timeout_ms) {
+    if (timeout_ms > 0) {
+        setsockopt(self->peer->descriptor, IPPROTO_TCP, TCP_USER_TIMEOUT, &timeout_ms,
+                   sizeof timeout_ms);
+    }
 }
 
 int link_descriptor(const server_link *self) {

@@ -32,5 +32,9 @@ cld_code link_receive(server_link *self, int timeout_ms, link_frame *frame, fail
 /* Whether a whole frame has been read already, so that the descriptor will not announce it. */
 bool link_has_frame(const server_link *self);
 
+/* Has TCP end the connection when what was sent goes unacknowledged for this long. By itself it
+ * would try a machine that is gone for a quarter of an hour. */
+void link_expect_acknowledgement(const server_link *self, int timeout_ms);
+
 int link_descriptor(const server_link *self);
 bool link_wants_write(const server_link *self);

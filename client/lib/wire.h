@@ -4,6 +4,7 @@
 
 /* Which member of a oneof is set, as in WIRE_CASE(SHAPE, BOX). */
 #define WIRE_CASE(message, member) COLLIDE__V1__##message##__KIND_##member
+#define WIRE_MODE(mode) COLLIDE__V1__OPEN_MODE__OPEN_MODE_##mode
 
 typedef Collide__V1__Answer wire_answer;
 typedef Collide__V1__Ask wire_ask;

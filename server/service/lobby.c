@@ -178,8 +178,11 @@ static status find_existing(service *host, const Collide__V1__Open *in, room **f
                          ", but \"%s\" is now another world, of epoch %" PRIu64,
                          in->epoch, in->world, (*found)->epoch);
     }
-    if (in->mode == COLLIDE__V1__OPEN_MODE__OPEN_MODE_RESUME && in->only_if_unowned &&
-        (*found)->owner != NULL) {
+    const bool resumes = in->mode == COLLIDE__V1__OPEN_MODE__OPEN_MODE_RESUME;
+    if (resumes && in->only_if_claimed && in->claim != (*found)->claim) {
+        return error_set(err, STATUS_SUPERSEDED, "another owner has had \"%s\" since", in->world);
+    }
+    if (resumes && in->only_if_unowned && (*found)->owner != NULL) {
         return error_set(err, STATUS_FAILED_PRECONDITION,
                          "open.only_if_unowned is set, but \"%s\" has an owner", in->world);
     }
@@ -233,6 +236,7 @@ static status open_world(service_client *client, const Collide__V1__Open *in,
     }
     add_member(place, client, as_owner);
     if (as_owner) {
+        place->claim = in->claim;
         const bool created = in->mode == COLLIDE__V1__OPEN_MODE__OPEN_MODE_CREATE;
         meter_report(client->host, created ? SERVICE_WORLD_CREATED : SERVICE_WORLD_RESUMED, place,
                      client, NULL);

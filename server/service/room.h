@@ -44,6 +44,7 @@ struct room {
 
     /* The transport's thread only. */
     service_client *owner;
+    uint64_t claim; /* Of its latest owner. */
     chain members;
     chain host_link, abandoned_link;
     uint64_t abandoned_ms;

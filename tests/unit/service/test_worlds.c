@@ -52,6 +52,17 @@ static void test_bad_opens_are_refused(void **state) {
     assert_int_equal(service_get_stats(bench->host).worlds, 1);
 }
 
+static void test_only_the_latest_owner_can_reclaim(void **state) {
+    rig_open(*state, OPEN(CREATE, "match", .claim = 1));
+    rig_open(*state, OPEN(JOIN, "match", .claim = 3));
+    rig_open(*state, OPEN(RESUME, "match", .claim = 1, .only_if_claimed = true));
+    rig_disconnect(rig_open(*state, OPEN(RESUME, "match", .claim = 2)));
+    peer *late = rig_connect(*state);
+    peer_expect_refusal(late, OPEN(RESUME, "match", .claim = 1, .only_if_claimed = true),
+                        STATUS_SUPERSEDED, "another owner");
+    peer_call(late, OPEN(RESUME, "match", .claim = 2, .only_if_claimed = true));
+}
+
 static void test_a_guest_cannot_change_the_world(void **state) {
     peer_tick(rig_open(*state, OPEN(CREATE, "match", )), TICK(TWO_BALLS));
     peer *guest = rig_open(*state, OPEN(JOIN, "match", ));
@@ -205,6 +216,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         RIG_TEST(test_opened_tells_the_settings_and_limits),
         RIG_TEST(test_bad_opens_are_refused),
+        RIG_TEST(test_only_the_latest_owner_can_reclaim),
         RIG_TEST(test_a_guest_cannot_change_the_world),
         RIG_TEST(test_a_private_world_ends_with_its_connection),
         RIG_TEST(test_resuming_fences_an_owner_in_mid_tick),

@@ -590,7 +590,17 @@ typedef struct cld_options {
     const char *tls_ca_file;     /* PEM certificates to trust. Default: the system's. */
     const char *tls_server_name; /* Default: the address's host. */
     bool tls_skip_verify;        /* Trust anyone, including whoever intercepts the connection. */
+    /* How long to try to replace a connection that is lost, or whose server is stopping. The world
+     * is resumed, or else rebuilt from a copy kept here, and unanswered requests are sent again, so
+     * the game sees only a pause: even cld_poll waits then. Default 0, for not at all. */
+    int reconnect_ms;
 } cld_options;
+
+/* Since cld_connect. */
+typedef struct cld_reconnections {
+    uint64_t connections; /* Each has a new cld_descriptor, though perhaps of the same number. */
+    uint64_t rebuilds;    /* After one, the history for rewinding starts anew. */
+} cld_reconnections;
 
 /* `options` may be NULL. Returns NULL only if memory ran out. */
 CLD_API cld_client *cld_create(const cld_options *options);
@@ -601,6 +611,7 @@ CLD_API void cld_destroy(cld_client *client);
  * messages. */
 CLD_API cld_code cld_connect(cld_client *client, const char *address);
 CLD_API bool cld_is_connected(const cld_client *client);
+CLD_API cld_reconnections cld_get_reconnections(const cld_client *client);
 CLD_API void cld_set_timeout(cld_client *client, int timeout_ms);
 
 /* Why the latest call that failed did so. Valid until another call fails. */
