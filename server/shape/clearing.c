@@ -130,7 +130,11 @@ bool clearing_search(clearing *space, const shape *a, const shape *b, const pose
                      double reach, contact_cache *cache, workspace *work, contact *deepest,
                      contact_regions *regions) {
     visit v = visit_of(space, a, b, b_in_a, reach, work);
-    const dvec3 drift = dvec3_sub(b_in_a->position, dvec3_from_floats(space->last_position.raw));
+    const dvec3 drift =
+        space->has_last_position
+            ? dvec3_sub(b_in_a->position, dvec3_from_floats(space->last_position.raw))
+            : dvec3_splat(0);
+    space->has_last_position = true;
     space->last_position = dvec3_narrow(b_in_a->position);
     space->was_resting = space->resting;
     space->resting = 0;

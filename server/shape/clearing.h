@@ -30,8 +30,9 @@ typedef struct {
     uint8_t wall_count;
     uint8_t resting,
         was_resting;        /* A bit for each wall that is a contact, now and the time before. */
-    uint8_t pause : 4;      /* How many searches to leave to the general way, */
-    uint8_t last_pause : 4; /* which grows where clearings keep failing. */
+    uint8_t pause : 3;      /* How many searches to leave to the general way, */
+    uint8_t last_pause : 3; /* which grows where clearings keep failing. */
+    bool has_last_position : 1;
     clearing_wall walls[CLEARING_WALLS];
 } clearing;
 

@@ -206,11 +206,11 @@ static void put_body(world *space, const body_spec *spec, uint32_t index, const 
     wake_pairs(space, index, former != made->shape);
     shape_release(former);
     broadphase_fit(space, made, &(path){.start = *at}, dvec3_splat(0), 0);
-    broadphase_enter(space, index);
     LIST_PUSH(&space->moved, index);
 }
 
-void bodies_put(world *space, const body_spec *specs, size_t count, rejections *refused) {
+void bodies_put(world *space, const body_spec *specs, size_t count, arena *scratch,
+                rejections *refused) {
     table refused_ids = {0};
     for (size_t row = 0; row < count; row++) {
         const uint32_t index = table_get(&space->body_of_id, specs[row].id);
@@ -229,6 +229,7 @@ void bodies_put(world *space, const body_spec *specs, size_t count, rejections *
                      index == TABLE_MISSING ? add_body(space, specs[row].id) : index, &at);
         }
     }
+    broadphase_enter_all(space, space->moved.items, space->moved.count, scratch);
     /* Only now, since two bodies may change their filters together. */
     for (size_t i = 0; i < space->moved.count; i++) {
         drop_filtered_pairs(space, space->moved.items[i]);

@@ -7,7 +7,8 @@
 bool bodies_reserve(world *space, const tick_input *input);
 
 void bodies_remove(world *space, const uint64_t *ids, size_t count, rejections *refused);
-void bodies_put(world *space, const body_spec *specs, size_t count, rejections *refused);
+void bodies_put(world *space, const body_spec *specs, size_t count, arena *scratch,
+                rejections *refused);
 
 /* What became of one row of the transforms. */
 typedef struct {

@@ -245,20 +245,22 @@ static uint64_t spread_bits(uint64_t bits) {
     return (bits | bits << 2) & UINT64_C(0x1249249249249249);
 }
 
-/* Along a Morton curve through the boxes' centres. */
+/* Along a Morton curve through the boxes' centres. Its cells go by the size of a typical box, and
+ * it repeats, so one box that is huge or far away does not crowd the rest into a single cell. */
 static sort_entry *sort_by_place(const aabb *boxes, uint32_t count, sort_entry *spare) {
     aabb all = AABB_EMPTY;
+    int64_t exponents = 0;
     for (uint32_t i = 0; i < count; i++) {
         all = aabb_union(&all, &boxes[i]);
+        exponents += ilogbf(aabb_area(&boxes[i]) + 1e-12f);
     }
-    const bounds whole = aabb_widen(&all);
-    const double scale = ((1 << 21) - 2) / (4 * dvec3_largest(whole.half) + 1e-9);
+    const double scale = ldexp(2, (int)(-exponents / (2 * (int64_t)count + 1)));
     for (uint32_t i = 0; i < count; i++) {
         spare[i] = (sort_entry){0, bvh_leaf(i, 1)};
         for (int k = 0; k < 3; k++) {
             const double low = all.min.raw[k];
             const double twice = (boxes[i].min.raw[k] - low) + (boxes[i].max.raw[k] - low);
-            spare[i].key |= spread_bits((uint32_t)(twice * scale)) << k;
+            spare[i].key |= spread_bits((uint64_t)(int64_t)(twice * scale) % (1 << 21)) << k;
         }
     }
     return sort_entries(spare, spare + count, count);
@@ -277,7 +279,8 @@ static uint32_t next_group(const sort_entry *sorted, uint32_t count) {
     return best;
 }
 
-void box_tree_load(box_tree *tree, const aabb *boxes, uint32_t count, sort_entry *spare) {
+void box_tree_load(box_tree *tree, const aabb *boxes, const uint32_t *items, uint32_t count,
+                   sort_entry *spare) {
     sort_entry *level = sort_by_place(boxes, count, spare);
     tree->item_count = count;
     for (uint32_t height = 0; count > (height > 0); height++) {
@@ -288,10 +291,11 @@ void box_tree_load(box_tree *tree, const aabb *boxes, uint32_t count, sort_entry
             for (const uint32_t end = next + next_group(level + next, count - next); next < end;
                  next++) {
                 const bvh_ref ref = (bvh_ref)level[next].value;
-                append(tree, tree->root,
-                       &(entry){height == 0 ? boxes[bvh_leaf_first(ref)]
-                                            : box_of_node(&tree->nodes.items[ref]),
-                                ref});
+                const uint32_t row = bvh_leaf_first(ref);
+                const entry child =
+                    height > 0 ? (entry){box_of_node(&tree->nodes.items[ref]), ref}
+                               : (entry){boxes[row], items == NULL ? ref : bvh_leaf(items[row], 1)};
+                append(tree, tree->root, &child);
             }
             level[made] = (sort_entry){key, tree->root};
         }

@@ -24,9 +24,11 @@ void box_tree_insert(box_tree *tree, uint32_t item, const aabb *box);
 void box_tree_remove(box_tree *tree, uint32_t item);
 void box_tree_move(box_tree *tree, uint32_t item, const aabb *box);
 
-/* Fills an empty tree with the items from 0 to `count` - 1, which is several times as fast as
- * inserting them, and needs no more room. `spare` is working space, two for each. */
-void box_tree_load(box_tree *tree, const aabb *boxes, uint32_t count, sort_entry *spare);
+/* Fills an empty tree, which is several times as fast as inserting, and needs no more room. With no
+ * `items`, they are numbered from 0. `spare` is working space, two for each. The nodes that hold
+ * the leaves come first, neighbours together. */
+void box_tree_load(box_tree *tree, const aabb *boxes, const uint32_t *items, uint32_t count,
+                   sort_entry *spare);
 
 /* Widens an item's box to take in another, where it is in the tree. It needs no room. */
 void box_tree_grow(box_tree *tree, uint32_t item, const aabb *box);

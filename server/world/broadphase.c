@@ -3,11 +3,21 @@
 #include "base/macros.h"
 #include "world/pairs.h"
 
-enum { BODIES_PER_CHUNK = 64, LEAVES_AT_ONCE = 64 };
+enum {
+    BODIES_PER_CHUNK = 64,
+    LEAVES_AT_ONCE = 64,
+    /* Moving one box in the hierarchy costs about as much as loading this many. */
+    COST_OF_A_MOVE = 6,
+    LEAST_TO_RELOAD = 64,
+};
 
 /* More room means fewer searches, but more pairs to watch. */
 #define TICKS_OF_ROOM 12
 #define ROOM_IN_SIZES 2.0
+
+/* In sizes. A new body may set off any way, and without room a whole wave would leave its boxes at
+ * once. */
+#define ROOM_AT_REST 0.4
 
 /* Each point keeps near the chord between its two places. */
 static bounds bounds_of_route(const body *of, const path *route) {
@@ -41,8 +51,10 @@ static void fit_around(const world *space, body *of, const bounds *on_route, con
         box.centre = dvec3_step(box.centre, ahead, 0.5);
         box.half = dvec3_step(box.half, dvec3_abs(ahead), 0.5);
     }
-    const bool rests = of->motion == MOTION_STATIC && speed == 0;
-    box = bounds_grown(box, rests ? 0 : real_min(2 * speed + 0.05 * of->shape->size, most_room));
+    const double at_rest =
+        of->motion == MOTION_STATIC || space->behind ? 0 : ROOM_AT_REST * of->shape->size;
+    box = bounds_grown(box, speed == 0 ? at_rest
+                                       : real_min(2 * speed + 0.05 * of->shape->size, most_room));
     of->fat = aabb_around(&box);
 }
 
@@ -66,6 +78,15 @@ bool broadphase_refit(const world *space, body *of, const path *route, dvec3 tra
     return true;
 }
 
+static void note_entered(world *space, uint32_t index) {
+    body *entered = &space->bodies.items[index];
+    entered->in_tree = true;
+    if (!entered->unpaired) {
+        entered->unpaired = true;
+        LIST_PUSH(&space->unpaired, index);
+    }
+}
+
 void broadphase_enter(world *space, uint32_t index) {
     body *entering = &space->bodies.items[index];
     if (entering->in_tree) {
@@ -73,10 +94,62 @@ void broadphase_enter(world *space, uint32_t index) {
     } else {
         box_tree_insert(tree_for(space, entering), index, &entering->fat);
     }
-    entering->in_tree = true;
-    if (!entering->unpaired) {
-        entering->unpaired = true;
-        LIST_PUSH(&space->unpaired, index);
+    note_entered(space, index);
+}
+
+/* Loads the hierarchy of moving bodies. False, with nothing changed, if memory ran out. */
+static bool reload(world *space, arena *scratch) {
+    box_tree *tree = &space->trees[0];
+    const size_t slots = space->bodies.count;
+    aabb *boxes = ARENA_ARRAY(scratch, aabb, slots);
+    uint32_t *items = ARENA_ARRAY(scratch, uint32_t, slots);
+    sort_entry *spare = ARENA_ARRAY(scratch, sort_entry, 2 * slots);
+    /* The rest of the tick was promised room, and every node may now be full. */
+    if (boxes == NULL || items == NULL || spare == NULL ||
+        !box_tree_reserve(tree, slots, 2 * slots + space->moved.capacity, space->account)) {
+        return false;
+    }
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < slots; i++) {
+        const body *of = &space->bodies.items[i];
+        boxes[count] = of->fat;
+        items[count] = i;
+        count += of->shape != NULL && of->motion != MOTION_STATIC;
+    }
+    box_tree_clear(tree);
+    box_tree_load(tree, boxes, items, count, spare);
+    return true;
+}
+
+/* In the order of the leaves, so that neighbours search, and get their pairs, one after another. */
+static void note_reloaded(world *space) {
+    const box_tree *tree = &space->trees[0];
+    for (const bvh_node *node = tree->nodes.items;
+         node < tree->nodes.items + tree->nodes.count && node->height == 0; node++) {
+        for (uint32_t lane = 0; lane < node->count; lane++) {
+            const uint32_t index = bvh_leaf_first(node->children[lane]);
+            if (!space->bodies.items[index].in_tree) {
+                note_entered(space, index);
+            }
+        }
+    }
+}
+
+void broadphase_enter_all(world *space, const uint32_t *indices, size_t count, arena *scratch) {
+    const arena_mark mark = arena_save(scratch);
+    const bool reloaded = count >= LEAST_TO_RELOAD &&
+                          count * COST_OF_A_MOVE >= space->bodies.count && reload(space, scratch);
+    arena_restore(scratch, mark);
+    for (size_t i = 0; i < count; i++) {
+        body *entering = &space->bodies.items[indices[i]];
+        if (reloaded && entering->motion != MOTION_STATIC) {
+            entering->in_tree = false;
+        } else {
+            broadphase_enter(space, indices[i]);
+        }
+    }
+    if (reloaded) {
+        note_reloaded(space);
     }
 }
 

@@ -31,5 +31,8 @@ bool broadphase_refit(const world *space, body *of, const path *route, dvec3 tra
 /* Puts a body's new box into its hierarchy. */
 void broadphase_enter(world *space, uint32_t index);
 
+/* The same for several. If they are many, the hierarchy is made anew. */
+void broadphase_enter_all(world *space, const uint32_t *indices, size_t count, arena *scratch);
+
 /* Adds the pairs that the new boxes make. After an error it has added none, and will try again. */
 status broadphase_find_pairs(world *space, worker *self, error *err);

@@ -400,7 +400,7 @@ void history_record(world *space) {
     forget_named(past);
     if (past->waiting.count > 0) {
         box_tree_load(&history_window_of(past, windows_of(past, space->step).last)->tree,
-                      past->waiting.items, (uint32_t)past->waiting.count, past->order.items);
+                      past->waiting.items, NULL, (uint32_t)past->waiting.count, past->order.items);
         past->waiting.count = 0;
     }
     past->steps[space->step % past->step_count] = (history_step){space->tick, sqrt(travel2)};

@@ -195,6 +195,17 @@ void bodies_transform(world *space, const transform_columns *columns, transform_
     find_bodies(space, columns, rows);
     worker_for(self, columns->count, ROWS_PER_CHUNK, move_rows,
                &(transform_job){space, columns, rows});
+    /* Those that have left their boxes are first listed where the moved ones will be. */
+    uint32_t *outgrown = space->moved.items + space->moved.count;
+    size_t outgrown_count = 0;
+    for (size_t i = 0; i < columns->count; i++) {
+        outgrown[outgrown_count] = rows[i].body;
+        outgrown_count += rows[i].outgrew_box;
+    }
+    broadphase_enter_all(space, outgrown, outgrown_count, &self->scratch);
+    for (size_t i = 0; i < outgrown_count; i++) {
+        wind_back_odometer(space, outgrown[i]);
+    }
     for (size_t i = 0; i < columns->count; i++) {
         if (rows[i].rejected) {
             error err;
@@ -203,10 +214,6 @@ void bodies_transform(world *space, const transform_columns *columns, transform_
             continue;
         }
         LIST_PUSH(&space->moved, rows[i].body);
-        if (rows[i].outgrew_box) {
-            broadphase_enter(space, rows[i].body);
-            wind_back_odometer(space, rows[i].body);
-        }
     }
     check_teleports(space, columns, refused);
 }

@@ -124,7 +124,7 @@ status world_tick(world *space, const tick_input *input, worker *self, arena *ou
     space->step++;
     rejections refused = {&result->rejections, out, false};
     bodies_remove(space, input->remove, input->remove_count, &refused);
-    bodies_put(space, input->put, input->put_count, &refused);
+    bodies_put(space, input->put, input->put_count, &self->scratch, &refused);
     bodies_transform(space, &input->transforms, rows, self, &refused);
     history_break_teleported(space, &input->transforms, rows);
     moves_apply(space, &input->moves, walkers, self, &result->moves, &refused);

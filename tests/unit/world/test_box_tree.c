@@ -83,7 +83,7 @@ static void test_a_loaded_tree_can_grow_and_change(void **state) {
             g.present[i] = true;
         }
         assert_true(box_tree_reserve(&g.tree, ITEMS, count, &g.account));
-        box_tree_load(&g.tree, g.boxes, count, spare);
+        box_tree_load(&g.tree, g.boxes, NULL, count, spare);
         assert_true(g.tree.nodes.count <= g.tree.nodes.capacity);
         for (int round = 0; round < 50; round++) {
             check_search(&g);
