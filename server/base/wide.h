@@ -239,7 +239,7 @@ ALWAYS_INLINE uint32_t wide_top_bits(const uint32_t values[8]) {
 
 ALWAYS_INLINE void wide_pack(const void *values, uint32_t mask, void *packed) {
     for (char *next = packed; mask != 0; mask &= mask - 1, next += 4) {
-        memcpy(next, (const char *)values + 4 * __builtin_ctz(mask), 4);
+        memmove(next, (const char *)values + 4 * __builtin_ctz(mask), 4);
     }
 }
 

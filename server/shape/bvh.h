@@ -5,6 +5,7 @@
 
 #include "base/arena.h"
 #include "base/dispatch.h"
+#include "base/macros.h"
 #include "geometry/bounds.h"
 
 enum { BVH_WIDTH = 8, BVH_MAX_DEPTH = 36, BVH_STACK = BVH_MAX_DEPTH * (BVH_WIDTH - 1) + 1 };
@@ -98,17 +99,18 @@ typedef struct {
     uint8_t enter_plane[3], leave_plane[3]; /* The offsets of those sides in a node, in floats. */
 } bvh_beam;
 
-static inline bvh_beam bvh_beam_of(const bounds *start, dvec3 travel) {
-    const aabb box = aabb_around(start);
-    const vec3s sides[2] = {box.max, box.min};
+ALWAYS_INLINE bvh_beam bvh_beam_of(const bounds *start, dvec3 travel) {
     bvh_beam beam;
 #pragma GCC unroll 3
     for (uint32_t k = 0; k < 3; k++) {
-        /* An index and not a condition, since the signs cannot be predicted. */
+        /* The leading side enters a box first. It is rounded outward, as in `aabb_around`. */
+        const double centre = start->centre.raw[k];
+        const double half = start->half.raw[k];
+        const double lead = copysign(half + (fabs(centre) + half) * 1.2e-7 + 1e-9, travel.raw[k]);
         const uint32_t back = signbit(travel.raw[k]) != 0;
-        beam.slowness[k] = -1 / (float)copysign(fabs(travel.raw[k]) + 1e-30, travel.raw[k]);
-        beam.enter_origin[k] = sides[back].raw[k];
-        beam.leave_origin[k] = sides[1 - back].raw[k];
+        beam.slowness[k] = -1 / (float)(travel.raw[k] + copysign(1e-30, travel.raw[k]));
+        beam.enter_origin[k] = (float)(centre + lead);
+        beam.leave_origin[k] = (float)(centre - lead);
         beam.enter_plane[k] = (uint8_t)(BVH_WIDTH * (k + 3 * back));
         beam.leave_plane[k] = (uint8_t)(BVH_WIDTH * (k + 3 - 3 * back));
     }

@@ -1,21 +1,5 @@
 #include "shape/flock_mesh.h"
 
-/* These must be inlined: a compiler drops a call to a function that only prefetches. */
-ALWAYS_INLINE void fetch_corners(const mesh *triangles, bvh_ref leaf) {
-    const uint32_t *corners = triangles->corners[bvh_leaf_first(leaf)];
-    __builtin_prefetch(corners);
-    __builtin_prefetch(corners + 3 * BVH_WIDTH / 2);
-    __builtin_prefetch(corners + 3 * BVH_WIDTH - 1);
-}
-
-ALWAYS_INLINE void fetch_vertices(const mesh *triangles, bvh_ref leaf) {
-    const uint32_t *corners = triangles->corners[bvh_leaf_first(leaf)];
-#pragma GCC unroll 24
-    for (int i = 0; i < 3 * BVH_WIDTH; i++) {
-        __builtin_prefetch(&triangles->vertices[corners[i]]);
-    }
-}
-
 /* A leaf is two trips to memory away. Its corners come while the leaves before it are tested, and
  * its vertices while the members at nodes take their step. */
 void mesh_flock_run(mesh_flock *search) {
@@ -27,14 +11,14 @@ void mesh_flock_run(mesh_flock *search) {
         flock_step(&search->group);
         flock_take_leaves(&search->group, coming);
         for (size_t i = 0; i < coming->count; i++) {
-            fetch_corners(search->meshes[coming->items[i].member], coming->items[i].leaf);
+            mesh_prefetch_corners(search->meshes[coming->items[i].member], coming->items[i].leaf);
         }
         if (ready->count > 0) {
             search->visit(search, ready);
             flock_resume(&search->group, ready);
         }
         for (size_t i = 0; i < coming->count; i++) {
-            fetch_vertices(search->meshes[coming->items[i].member], coming->items[i].leaf);
+            mesh_prefetch_vertices(search->meshes[coming->items[i].member], coming->items[i].leaf);
         }
         SWAP(ready, coming);
     }

@@ -45,11 +45,15 @@ void WIDE_NAME(flock_step)(flock *group) {
 void WIDE_NAME(flock_shorten)(flock_member *member, float limit) {
     const int size = member->size;
     int kept = 0;
-    for (int i = 1; i <= size; i++) {
-        const float bound = member->bounds[i];
-        member->refs[kept + 1] = member->refs[i];
-        member->bounds[kept + 1] = bound;
-        kept += bound <= limit * BVH_ROUNDING;
+    for (int first = 1; first <= size; first += BVH_WIDTH) {
+        const uint32_t in_stack =
+            (2u << (size - first < BVH_WIDTH ? size - first : BVH_WIDTH - 1)) - 1;
+        const f32x8 bounds_here = wide_load(&member->bounds[first]);
+        const uint32_t near =
+            wide_mask_le(bounds_here, wide_splat(limit * BVH_ROUNDING)) & in_stack;
+        wide_pack(&member->refs[first], near, &member->refs[kept + 1]);
+        wide_pack(&member->bounds[first], near, &member->bounds[kept + 1]);
+        kept += __builtin_popcount(near);
     }
     member->size = kept;
     member->limit = limit;

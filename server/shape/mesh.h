@@ -37,17 +37,28 @@ static inline void mesh_corners(const mesh *triangles, uint32_t index, dvec3 cor
     }
 }
 
+ALWAYS_INLINE void mesh_prefetch_corners(const mesh *triangles, bvh_ref leaf) {
+    const uint32_t *corners = triangles->corners[bvh_leaf_first(leaf)];
+    prefetch(corners, 128);
+    prefetch(corners + 3 * BVH_WIDTH - 1, 1);
+}
+
+/* Neighbouring triangles share vertices and cache lines, so a sample fetches nearly all. */
+ALWAYS_INLINE void mesh_prefetch_vertices(const mesh *triangles, bvh_ref leaf) {
+    const uint32_t *corners = triangles->corners[bvh_leaf_first(leaf)];
+#pragma GCC unroll 12
+    for (int k = 0; k < 3 * BVH_WIDTH; k += 2) {
+        prefetch(&triangles->vertices[corners[k]], 1);
+    }
+}
+
 /* A leaf is two trips to memory away, which several leaves can make together. */
 ALWAYS_INLINE void mesh_prefetch_leaves(const mesh *triangles, const bvh_ref *leaves,
                                         uint32_t count) {
     for (uint32_t i = 0; i < count; i++) {
-        prefetch(triangles->corners[bvh_leaf_first(leaves[i])], 128);
+        mesh_prefetch_corners(triangles, leaves[i]);
     }
     for (uint32_t i = 0; i < count; i++) {
-        const uint32_t *corners = triangles->corners[bvh_leaf_first(leaves[i])];
-#pragma GCC unroll 6
-        for (int k = 0; k < 3 * BVH_WIDTH; k += 4) {
-            prefetch(&triangles->vertices[corners[k]], 1);
-        }
+        mesh_prefetch_vertices(triangles, leaves[i]);
     }
 }

@@ -29,7 +29,7 @@ void shape_raycast_each(shape_ray *rays, uint32_t count, bool any);
 
 site shape_hit_site(const shape_hit *found, const ray *line);
 
-static inline bvh_beam ray_beam(const ray *line) {
+ALWAYS_INLINE bvh_beam ray_beam(const ray *line) {
     return bvh_beam_of(&(bounds){.centre = line->origin}, line->direction);
 }
 
