@@ -20,7 +20,7 @@ endif()
 
 if(COLLIDE_SANITIZE)
   add_compile_options(-fsanitize=${COLLIDE_SANITIZE} -fno-sanitize-recover=all
-                      -fno-omit-frame-pointer -UNDEBUG)
+                      -fno-omit-frame-pointer -UNDEBUG -O1 -g1)
   add_link_options(-fsanitize=${COLLIDE_SANITIZE})
 endif()
 

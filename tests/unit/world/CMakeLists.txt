@@ -10,6 +10,6 @@ foreach(topic queries rewind)
   collide_test(world_${topic} SOURCES test_${topic}.c inquiry.c USES test_world_rig)
 endforeach()
 
-# tests/portable/run builds this for other CPUs. Here it only has to keep compiling.
-add_library(test_scene_hash OBJECT ${PROJECT_SOURCE_DIR}/tests/portable/scene_hash.c)
-target_link_libraries(test_scene_hash PRIVATE test_world_rig)
+# For tests/portable/run.
+add_executable(scene-hash ${PROJECT_SOURCE_DIR}/tests/portable/scene_hash.c)
+target_link_libraries(scene-hash PRIVATE test_world_rig)
