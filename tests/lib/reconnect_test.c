@@ -155,6 +155,24 @@ static void test_contacts_that_an_overflow_held_back_are_begun(void **state) {
     expect_events(game, (cld_tick_input){0}, "1-2 begin, 3-4 begin, 3-4 penetrate");
 }
 
+static void test_a_character_is_rebuilt_where_its_moves_left_it(void **state) {
+    stage *self = *state;
+    cld_client *game = enter(self, self->address, CLD_OPEN_CREATE, PATIENCE_MS);
+    const cld_body put[] = {
+        {1, cld_shape_box(1, 9, 9), .pose.position.x = 5, .motion = CLD_MOTION_STATIC},
+        {2, cld_shape_sphere(1), .character = &(cld_character){.skin = 0.25f}},
+    };
+    /* The second row is rejected, and the wall stops the first. */
+    cld_moves moves = {2, (uint64_t[]){2, 2}, (cld_vec3[]){{50, 0, 0}, {0, 50, 0}}};
+    expect_events(game, (cld_tick_input){.put = put, .put_count = 2, .moves = moves}, "1-2 begin");
+    restart(self, SIGKILL);
+    moves = (cld_moves){1, moves.ids, &(cld_vec3){-1, 0, 0}};
+    const cld_dvec3 *at =
+        expect_events(game, (cld_tick_input){.moves = moves}, "1-2 end")->moves.positions;
+    assert_float_equal(at->x, 1.75, 1e-3);
+    assert_float_equal(at->y, 0, 1e-3);
+}
+
 static void test_a_drain_goes_unseen_and_a_guest_starts_over(void **state) {
     stage *self = *state;
     cld_client *game = enter(self, self->address, CLD_OPEN_CREATE, PATIENCE_MS);
@@ -224,6 +242,7 @@ int main(void) {
         STAGE_TEST(test_contacts_that_a_new_world_would_not_begin_are_ended),
         STAGE_TEST(test_corrections_last_through_a_second_outage_and_the_backlog),
         STAGE_TEST(test_contacts_that_an_overflow_held_back_are_begun),
+        STAGE_TEST(test_a_character_is_rebuilt_where_its_moves_left_it),
         STAGE_TEST(test_a_drain_goes_unseen_and_a_guest_starts_over),
         STAGE_TEST(test_a_former_owner_never_takes_the_world_back),
         STAGE_TEST(test_a_world_of_another_is_resumed_but_not_rebuilt),
