@@ -3,19 +3,6 @@
 #include "geometry/gjk.h"
 #include "shape/curved_pair.h"
 
-ALWAYS_INLINE double box_reach(const curved_node *node, dvec3 direction) {
-    double reach = dvec3_dot(direction, node->centre);
-#pragma GCC unroll 3
-    for (int k = 0; k < 3; k++) {
-        reach += node->half.raw[k] * fabs(dvec3_dot(direction, node->axes[k]));
-    }
-    return reach;
-}
-
-double node_reach(const curved_node *node, dvec3 direction) {
-    return node->hull == NULL ? box_reach(node, direction) : convex_reach(node->hull, direction);
-}
-
 convex node_hull(const curved_node *node, dvec3 corners[8]) {
     if (node->hull != NULL) {
         return *node->hull;
@@ -73,19 +60,23 @@ static dvec3 axis_between_boxes(const pose *b_in_a, const curved_node *a, const 
 
 node_gap curved_pair_gap(curved_pair *pair, curved_node *const nodes[2], dvec3 hint,
                          double enough) {
+    const bool are_boxes = nodes[0]->has_box && nodes[1]->has_box;
+    const bool are_small = node_is_small(nodes[0]) && node_is_small(nodes[1]);
     node_gap best = {-INFINITY, hint};
-    try_axis(&pair->b_in_a, nodes, hint, &best);
-    if (best.gap <= enough && nodes[0]->has_box && nodes[1]->has_box) {
-        try_axis(&pair->b_in_a, nodes, axis_between_boxes(&pair->b_in_a, nodes[0], nodes[1]),
-                 &best);
-        /* Wide apart for their size, the axis is as good as any. */
-        if (nodes[1]->hull == NULL &&
-            (nodes[1]->size == 0 || best.gap > real_min(nodes[0]->size, nodes[1]->size) / 4)) {
+    try_axis(&pair->b_in_a, nodes,
+             are_boxes ? axis_between_boxes(&pair->b_in_a, nodes[0], nodes[1]) : hint, &best);
+    if (best.gap > enough || (are_boxes && nodes[1]->size == 0)) {
+        return best;
+    }
+    if (are_boxes && nodes[1]->hull == NULL) {
+        /* Wide apart for their size, that axis is as good as any. */
+        if (best.gap > real_min(nodes[0]->size, nodes[1]->size) / 4) {
             return best;
         }
-    }
-    if (best.gap > enough) {
-        return best;
+        if (!are_small) {
+            try_axis(&pair->b_in_a, nodes, hint, &best);
+            return best;
+        }
     }
     dvec3 corners[2][8];
     const convex hulls[2] = {node_hull(nodes[0], corners[0]), node_hull(nodes[1], corners[1])};

@@ -14,7 +14,11 @@ typedef struct {
     curved_nearest *nearest;
     double limit; /* Nodes further apart than this are left out. */
     double slack, finest;
-    unsigned steps;
+    unsigned patience;
+    /* The planes through the closest points so far, each in its own part's frame. */
+    dvec3 ways[2];
+    double levels[2];
+    double spare; /* How far past its plane each side may reach. */
     bool done;
 } near_search;
 
@@ -23,7 +27,16 @@ static void set_limit(near_search *self) {
     /* It stays above 0, since where surfaces cross, the depth may be anything. */
     self->limit = real_min(self->nearest->reach, real_max(best - self->slack, best / 2));
     self->done = best <= self->nearest->enough || self->pair->work->out_of_memory;
-    self->pair->planes++;
+    if (best < INFINITY) {
+        const encounter *place = &self->nearest->best;
+        const pose *b_in_a = &self->pair->b_in_a;
+        self->pair->planes++;
+        self->ways[0] = place->normal;
+        self->ways[1] = dvec3_negate(dmat3_apply_transposed(&b_in_a->rotation, place->normal));
+        self->levels[0] = dvec3_dot(place->normal, place->a.jet.point);
+        self->levels[1] = dvec3_dot(place->normal, b_in_a->position) - self->levels[0] - best;
+        self->spare = (best - self->limit) / 2;
+    }
 }
 
 static void offer(near_search *self, encounter *found) {
@@ -37,46 +50,84 @@ static void offer(near_search *self, encounter *found) {
     }
 }
 
-/* Whether a node stays behind the plane through its side's closest point, but for half the slack.
- * This settles the cells around that point at once, where their hulls would take many halvings. */
-static bool is_behind(const near_search *self, int side, curved_node *node) {
-    const curved_pair *pair = self->pair;
-    if (node->plane == pair->planes) {
-        return node->is_behind;
-    }
-    const encounter *best = &self->nearest->best;
-    const curved_side *own = &pair->sides[side];
-    dvec3 way = best->normal;
-    dvec3 point = best->a.jet.point;
-    if (side == 1) {
-        way = dvec3_negate(dmat3_apply_transposed(&pair->b_in_a.rotation, way));
-        point = pose_unapply(&pair->b_in_a, best->b.jet.point);
-    }
-    const double spare = (best->distance - self->limit) * (pair->sides[1].of->curved ? 0.5 : 0.9);
-    const double level = dvec3_dot(way, point) + (node->cell == NULL ? spare / 9 : spare);
-    const double rise = node_reach(node, way) - level;
-    node->plane = pair->planes;
-    node->is_behind = rise <= 0;
-    if (rise > 0 && node->kind == NODE_LEAF && own->of->curved->form.patches != NULL) {
-        node->is_behind = bezier_stays_below(
-            &own->of->curved->form.patches[node->cell->piece], node->cell,
-            own->map == NULL ? way : dmat3_apply_transposed(&own->map->rotation, way), level);
-    }
-    return node->is_behind;
-}
-
 static void skip(near_search *self, double gap) {
     self->nearest->least_skipped = real_min(self->nearest->least_skipped, gap);
+}
+
+/* How far a node reaches past its side's plane. */
+static double rise_of(const near_search *self, int side, curved_node *node) {
+    if (node->plane != self->pair->planes) {
+        node->plane = self->pair->planes;
+        node->is_judged = false;
+        node->rise = node_reach(node, self->ways[side]) - self->levels[side];
+    }
+    return node->rise;
+}
+
+static bool stays_behind(const near_search *self, int side, curved_node *node);
+
+static bool children_stay_behind(const near_search *self, int side, curved_node *node) {
+    if (node->rise > node->thickness + self->spare || node->thickness <= self->finest) {
+        return false;
+    }
+    const dvec3 normal = self->nearest->best.normal;
+    const node_loan loan = curved_pair_divide(self->pair, side, node, normal);
+    bool behind = true;
+    for (int i = 0; behind && i < node->child_count; i++) {
+        behind =
+            ++self->pair->steps < self->patience && stays_behind(self, side, &node->children[i]);
+    }
+    curved_pair_return(self->pair, node, &loan);
+    return behind;
+}
+
+/* Whether the surface in a node stays behind its side's plane, but for a share of the slack. Where
+ * both are convex, this settles all around the closest points with no search of pairs. */
+static bool stays_behind(const near_search *self, int side, curved_node *node) {
+    if (rise_of(self, side, node) <= self->spare || node->is_judged) {
+        return node->rise <= self->spare;
+    }
+    const curved_side *own = &self->pair->sides[side];
+    const curved *of = own->of->curved;
+    bool behind = false;
+    node->is_judged = true;
+    if (of != NULL && of->form.solid != NULL) {
+        behind = node->cell != NULL && children_stay_behind(self, side, node);
+    } else if (node->kind == NODE_LEAF || node->kind == NODE_PIECE) {
+        const surface_cell *leaf = &of->leaves[of->boxes[node->index].leaf].cell;
+        const surface_cell whole = surface_whole_piece(&of->form, leaf->piece);
+        const dvec3 way = self->ways[side];
+        behind = bezier_stays_below(
+            &of->form.patches[leaf->piece], node->kind == NODE_LEAF ? leaf : &whole,
+            own->map == NULL ? way : dmat3_apply_transposed(&own->map->rotation, way),
+            self->levels[side] + self->spare);
+    }
+    node->rise = behind ? self->spare : node->rise;
+    return behind;
+}
+
+static bool both_stay_behind(near_search *self, curved_node *const nodes[2]) {
+    if (self->nearest->best.distance == INFINITY) {
+        return false;
+    }
+    for (int side = 0; side < 2; side++) {
+        const node_kind kind = nodes[side]->kind;
+        if (rise_of(self, side, nodes[side]) > self->spare &&
+            (nodes[side]->is_judged || kind == NODE_GROUP || kind == NODE_BRANCH)) {
+            return false;
+        }
+    }
+    if (!stays_behind(self, 1, nodes[1]) || !stays_behind(self, 0, nodes[0])) {
+        return false;
+    }
+    skip(self, self->nearest->best.distance - real_max(nodes[0]->rise + nodes[1]->rise, 0));
+    return true;
 }
 
 /* True if two small nodes need no dividing. */
 static bool settle(near_search *self, curved_node *const nodes[2], double gap, bool is_last) {
     const double best = self->nearest->best.distance;
     const double at_most = real_max(gap, 0) + nodes[0]->thickness + nodes[1]->thickness;
-    if (best < INFINITY && is_behind(self, 1, nodes[1]) && is_behind(self, 0, nodes[0])) {
-        skip(self, self->limit);
-        return true;
-    }
     encounter found;
     if (is_last || best == INFINITY || at_most < real_min(self->limit, best - self->slack / 2)) {
         /* At a singular point, the middle of the last cell is as near as the surface is found. */
@@ -89,32 +140,41 @@ static bool settle(near_search *self, curved_node *const nodes[2], double gap, b
         skip(self, gap);
         return true;
     }
-    return self->done;
+    return self->done || (self->nearest->best.distance < best && both_stay_behind(self, nodes));
+}
+
+static node_gap measure(const near_search *self, curved_node *const nodes[2], dvec3 axis) {
+    const encounter *best = &self->nearest->best;
+    if (best->distance < INFINITY) {
+        const double gap = best->distance - rise_of(self, 0, nodes[0]) - rise_of(self, 1, nodes[1]);
+        if (gap > self->limit) {
+            return (node_gap){gap, best->normal};
+        }
+    }
+    return curved_pair_gap(self->pair, nodes, axis, self->limit);
 }
 
 static void search(near_search *self, curved_node *const nodes[2], const node_gap *between) {
-    if (++self->steps % PATIENCE == 0) {
+    if (++self->pair->steps >= self->patience) {
+        self->patience = self->pair->steps + PATIENCE;
         self->slack *= 2;
         self->finest = self->slack / 4;
         set_limit(self);
     }
     const int side = curved_pair_choose(nodes, self->finest);
-    if (node_is_small(nodes[0]) && node_is_small(nodes[1]) &&
-        settle(self, nodes, between->gap, side < 0)) {
+    if (both_stay_behind(self, nodes) || (node_is_small(nodes[0]) && node_is_small(nodes[1]) &&
+                                          settle(self, nodes, between->gap, side < 0))) {
         return;
     }
     curved_node *divided = nodes[side];
     const node_loan loan = curved_pair_divide(self->pair, side, divided, between->axis);
-    const encounter *best = &self->nearest->best;
-    const dvec3 hint =
-        best->distance < INFINITY && divided->kind != NODE_CELL ? best->normal : between->axis;
     curved_node *next[2] = {nodes[0], nodes[1]};
     node_gap gaps[BVH_WIDTH];
     double keys[BVH_WIDTH];
     int order[BVH_WIDTH];
     for (int i = 0; i < divided->child_count; i++) {
         next[side] = &divided->children[i];
-        gaps[i] = curved_pair_gap(self->pair, next, hint, self->limit);
+        gaps[i] = measure(self, next, between->axis);
         keys[i] = gaps[i].gap;
     }
     order_by(keys, divided->child_count, order);
@@ -130,7 +190,8 @@ static void search(near_search *self, curved_node *const nodes[2], const node_ga
 }
 
 bool curved_find_nearest(curved_pair *pair, curved_nearest *nearest) {
-    near_search self = {pair, nearest, .slack = SLACK * pair->finest, .finest = pair->finest};
+    near_search self = {pair, nearest, .slack = SLACK * pair->finest, .finest = pair->finest,
+                        .patience = pair->steps + PATIENCE};
     curved_node *const roots[2] = {&pair->sides[0].root, &pair->sides[1].root};
     const node_gap whole = curved_pair_gap(pair, roots, dvec3_of(0, 1, 0), nearest->reach);
     nearest->best.distance = INFINITY;

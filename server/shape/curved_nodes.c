@@ -6,7 +6,7 @@
 
 enum { MAX_KEPT_NODES = 4096 };
 
-static void set_box(const curved_side *side, dvec3 centre, dvec3 half, curved_node *node) {
+ALWAYS_INLINE void set_box(const curved_side *side, dvec3 centre, dvec3 half, curved_node *node) {
     if (side->map != NULL) {
         centre = pose_apply(side->map, centre);
         for (int k = 0; k < 3; k++) {
@@ -42,10 +42,11 @@ static void make_square(const curved_side *side, node_kind kind, uint32_t index,
     set_box(side, box->centre, box->half, node);
 }
 
-static void make_stored(const curved_side *side, uint32_t index, curved_node *node) {
+static void make_stored(const curved_side *side, node_kind kind, uint32_t index,
+                        curved_node *node) {
     const curved *of = side->of->curved;
     const curved_box *box = &of->boxes[index];
-    start_node(node, box->second == 0 ? NODE_LEAF : NODE_BRANCH, index);
+    start_node(node, box->second == 0 ? NODE_LEAF : kind, index);
     for (int k = 0; k < 3; k++) {
         node->axes[k] = dvec3_from_floats(box->axes[k].raw);
     }
@@ -152,7 +153,7 @@ void curved_pair_start(curved_pair *pair, const part_pair *parts, workspace *wor
     pair->work = work;
     pair->finest = 1e-6 * real_max(1, bounds_extent(&parts->a->core) / 50);
     pair->kept_nodes = 0;
-    pair->planes = 0;
+    pair->planes = pair->steps = 0;
 }
 
 int curved_pair_choose(curved_node *const nodes[2], double finest) {
@@ -186,7 +187,8 @@ static int divide_group(curved_pair *pair, const curved_side *side, bvh_ref ref,
     for (uint32_t lane = 0; lane < node->count; lane++) {
         const bvh_ref child = node->children[lane];
         if (of->mesh == NULL && bvh_is_leaf(child)) {
-            make_stored(side, of->curved->roots[bvh_leaf_first(child)], &children[count++]);
+            make_stored(side, NODE_PIECE, of->curved->roots[bvh_leaf_first(child)],
+                        &children[count++]);
         } else {
             const aabb stored = bvh_child_box(node, lane);
             const bounds box = aabb_widen(&stored);
@@ -210,9 +212,9 @@ node_loan curved_pair_divide(curved_pair *pair, int side, curved_node *node, dve
         pair->work->out_of_memory = true;
     } else if (node->kind == NODE_GROUP) {
         node->child_count = divide_group(pair, own, node->index, children);
-    } else if (node->kind == NODE_BRANCH) {
-        make_stored(own, node->index + 1, &children[0]);
-        make_stored(own, own->of->curved->boxes[node->index].second, &children[1]);
+    } else if (!node_is_small(node)) {
+        make_stored(own, NODE_BRANCH, node->index + 1, &children[0]);
+        make_stored(own, NODE_BRANCH, own->of->curved->boxes[node->index].second, &children[1]);
         node->child_count = 2;
     } else {
         view = side == 0 ? view : dmat3_apply_transposed(&pair->b_in_a.rotation, view);

@@ -7,7 +7,8 @@
 
 typedef enum {
     NODE_GROUP,  /* Of a hierarchy: several pieces or triangles. */
-    NODE_BRANCH, /* A stored box over several cells. */
+    NODE_PIECE,  /* The stored box over all the cells of one piece. */
+    NODE_BRANCH, /* One over some of them. */
     /* The rest are small enough to start Newton's method from. */
     NODE_LEAF,
     NODE_CELL,
@@ -25,9 +26,11 @@ typedef struct curved_node {
     const surface_cell *cell; /* Of a leaf or a cell. */
     double size, thickness, spread;
     dvec3 centre, half, axes[3];
-    /* For the search in hand: the plane that this node was last held against, and the verdict. */
+    /* For the search in hand: the plane that this node was last held against, how far it may
+     * reach past that, and whether a closer look has been taken. */
     uint32_t plane;
-    bool is_behind;
+    bool is_judged;
+    double rise;
 } curved_node;
 
 typedef struct {
@@ -48,7 +51,7 @@ typedef struct {
     workspace *work;
     double finest; /* No cell is halved once it is this thin. */
     int kept_nodes;
-    uint32_t planes;
+    uint32_t planes, steps;
 } curved_pair;
 
 void curved_pair_start(curved_pair *pair, const part_pair *parts, workspace *work);
@@ -76,11 +79,20 @@ typedef struct {
     dvec3 axis;
 } node_gap;
 
-/* A lower bound on their distance. It tries `hint` first, and may stop once it is over `enough`. */
+/* A lower bound on their distance. `hint` is a unit axis to start from, and it may stop once it is
+ * over `enough`. */
 node_gap curved_pair_gap(curved_pair *pair, curved_node *const nodes[2], dvec3 hint, double enough);
 
 /* How far a node reaches along a unit direction in its part's frame. */
-double node_reach(const curved_node *node, dvec3 direction);
+ALWAYS_INLINE double node_reach(const curved_node *node, dvec3 direction) {
+    if (node->hull != NULL) {
+        return convex_reach(node->hull, direction);
+    }
+    return dvec3_dot(direction, node->centre) +
+           node->half.x * fabs(dvec3_dot(direction, node->axes[0])) +
+           node->half.y * fabs(dvec3_dot(direction, node->axes[1])) +
+           node->half.z * fabs(dvec3_dot(direction, node->axes[2]));
+}
 
 /* The node's hull, or else its box as one. */
 convex node_hull(const curved_node *node, dvec3 corners[8]);
