@@ -7,7 +7,7 @@
 #define LEAF_THICKNESS 3e-3
 #define BOX_PRECISION 1e-6
 
-enum { SPARE_LEAVES = 2048, LEAVES_PER_PIECE = 4, MAX_DEPTH = 200, MAX_REACH_CELLS = 1 << 13 };
+enum { SPARE_LEAVES = 2048, LEAVES_PER_PIECE = 4, MAX_DEPTH = 200, PATIENCE = 1 << 10 };
 
 typedef struct {
     const surface_form *form;
@@ -163,7 +163,7 @@ typedef struct {
     const surface_form *form;
     dvec3 direction;
     double known, tolerance, far;
-    int cells_left;
+    int cells;
 } reach_search;
 
 static void climb(reach_search *self, const surface_cell *cell) {
@@ -190,7 +190,9 @@ static void raise_reach(reach_search *self, surface_cell cell) {
     if (top <= self->known + self->tolerance) {
         return;
     }
-    if (hull.thickness <= self->tolerance || self->cells_left-- <= 0) {
+    /* A whole ring may be equally high, and have no end of cells. */
+    self->tolerance *= ++self->cells % PATIENCE == 0 ? 2 : 1;
+    if (hull.thickness <= self->tolerance) {
         self->known = top;
         return;
     }
@@ -205,7 +207,7 @@ static double surface_reach(const indexer *self, const bounds *around, dvec3 dir
                            -INFINITY,
                            BOX_PRECISION * dvec3_norm(around->half),
                            4 * bounds_extent(around),
-                           MAX_REACH_CELLS};
+                           0};
     const double top = leaves_reach(self, 0, direction);
     for (int pass = 0; pass < 2; pass++) {
         for (const curved_box *box = self->boxes.items; box < self->boxes.items + self->boxes.count;

@@ -35,7 +35,7 @@ dvec3 algebraic_normal(const algebraic *solid, const surface_spot *spot);
 bool algebraic_move(const algebraic *solid, const surface_jet *jet, const double change[2],
                     surface_spot *spot);
 
-/* Also chooses the cell's split. `map` may be NULL. */
+/* Also narrows the cell to the hull, and chooses its split. `map` may be NULL. */
 void algebraic_hull(const algebraic *solid, const dmat3 *map, surface_cell *cell, cell_hull *hull);
 
 /* The first hit within `limit`. From inside, that is at 0. All of the solid is `around`. */

@@ -99,9 +99,18 @@ void algebraic_hull(const algebraic *solid, const dmat3 *map, surface_cell *cell
         within.low = -INFINITY;
     }
     cut_box(&within, cell->piece > 0 ? 1 << cap_axis(cell->piece) : 0, hull);
+    dvec3 low = cell->high;
+    dvec3 high = cell->low;
     for (uint32_t i = 0; i < hull->count; i++) {
         const dvec3 point = dvec3_add(box.centre, dvec3_mul(box.half, hull->points[i]));
+        low = dvec3_min(low, point);
+        high = dvec3_max(high, point);
         hull->points[i] = map == NULL ? point : dmat3_apply(map, point);
+    }
+    if (hull->count > 0) {
+        const dvec3 margin = dvec3_scale(box.half, 1e-3);
+        cell->low = dvec3_max(cell->low, dvec3_sub(low, margin));
+        cell->high = dvec3_min(cell->high, dvec3_add(high, margin));
     }
     hull->along = dvec3_splat(0);
     hull->along.raw[largest_axis(dvec3_negate(dvec3_abs(hull->normal)))] = 1;

@@ -1,0 +1,342 @@
+/* Wherever b is clear of a, their closest points give a plane that b must stay beyond. b is moved
+ * to the shortest offset beyond the planes it has met, and they are measured again from there,
+ * until it stays put. That ends at a way out that no small change can shorten; it is begun from
+ * each of several directions, in the order in which they come clear. */
+#include "shape/curved_escape.h"
+
+#include "geometry/nearest.h"
+#include "shape/depth.h"
+#include "shape/raycast.h"
+
+enum {
+    MAX_ROUNDS = 48,
+    MAX_HALVINGS = 6,
+    MAX_PROBES = 2048,
+    MAX_STEPS = 1 << 20,
+    ALL_AROUND = 128
+};
+
+static void move_to(curved_escape *self, dvec3 offset) {
+    self->moved.b_in_a.position = self->pair->b_in_a.position = dvec3_add(self->origin, offset);
+}
+
+static contact plane_of(const curved_escape *self, const encounter *place, dvec3 offset) {
+    contact plane = curved_pair_contact(self->pair, place);
+    plane.near.distance -= dvec3_dot(plane.near.normal, offset);
+    return plane;
+}
+
+/* It goes on from the last place if that was clear, or else from the start. */
+static bool is_locally_clear(curved_escape *self) {
+    encounter *place = &self->nearest.best;
+    *place = place->distance > self->nearest.enough ? *place : self->start;
+    curved_pair_solve(self->pair, place);
+    curved_pair_follow(self->pair, place);
+    if (place->distance <= self->nearest.enough || part_holds(self->moved.a, place->b.jet.point) ||
+        part_holds(self->moved.b, pose_unapply(&self->moved.b_in_a, place->a.jet.point))) {
+        place->distance = 0;
+    }
+    return place->distance > 0;
+}
+
+/* If so, the nearest place is left in the search. */
+static bool is_clear(curved_escape *self, dvec3 offset) {
+    move_to(self, offset);
+    self->probes_left = self->pair->steps < MAX_STEPS ? self->probes_left - 1 : 0;
+    if (self->is_local) {
+        return is_locally_clear(self);
+    }
+    return !parts_nested(&self->moved) && curved_find_nearest(self->pair, &self->nearest) &&
+           self->nearest.best.distance > self->nearest.enough;
+}
+
+/* Goes on from `offset` along a unit direction until b is clear, and so near that what is nearest
+ * is what was in the way. */
+static bool emerge(curved_escape *self, dvec3 direction, double stride, double limit,
+                   dvec3 *offset) {
+    const dvec3 from = *offset;
+    double blocked = 0;
+    double clear = 0;
+    for (; !is_clear(self, dvec3_step(from, direction, clear)); stride *= 2.5) {
+        if (dvec3_norm(from) + clear > limit || self->probes_left <= 0) {
+            return false;
+        }
+        blocked = clear;
+        clear += stride;
+    }
+    encounter place = self->nearest.best;
+    for (int i = 0; i < MAX_HALVINGS && clear > 0; i++) {
+        const contact plane = plane_of(self, &place, dvec3_step(from, direction, clear));
+        if (escape_clearance(&plane, from) < self->skin / 2) {
+            break;
+        }
+        const double middle = (blocked + clear) / 2;
+        if (is_clear(self, dvec3_step(from, direction, middle))) {
+            clear = middle;
+            place = self->nearest.best;
+        } else {
+            blocked = middle;
+        }
+    }
+    self->nearest.best = place;
+    *offset = dvec3_step(from, direction, clear);
+    return true;
+}
+
+/* The nearest place, and then those of the old planes as they are from `offset`. */
+static void measure_planes(curved_escape *self, dvec3 offset, plane_set *set) {
+    const plane_set old = *set;
+    move_to(self, offset);
+    set->count = 0;
+    for (int i = -1; i < (self->is_local ? 0 : old.count) && set->count < 4; i++) {
+        encounter place = i < 0 ? self->nearest.best : old.places[i];
+        if (i >= 0) {
+            curved_pair_solve(self->pair, &place);
+            curved_pair_follow(self->pair, &place);
+        }
+        bool is_new = place.distance > 0;
+        for (int k = 0; k < set->count; k++) {
+            is_new &= dvec3_distance(set->places[k].normal, place.normal) > 1e-4;
+        }
+        if (is_new) {
+            set->places[set->count] = place;
+            set->planes[set->count++] = plane_of(self, &place, offset);
+        }
+    }
+}
+
+/* Keeps only the planes that bear on the shortest offset beyond them all. */
+static bool shortest_beyond(plane_set *set, double skin, dvec3 *offset) {
+    const int chosen = escape_shortest(set->planes, set->count, skin, offset);
+    const int count = set->count;
+    set->count = 0;
+    for (int i = 0; chosen > 0 && i < count; i++) {
+        if (chosen >> i & 1) {
+            set->places[set->count] = set->places[i];
+            set->planes[set->count++] = set->planes[i];
+        }
+    }
+    return chosen >= 0;
+}
+
+/* On one smooth surface, going straight to the plane's foot closes in only by a fixed ratio. The
+ * last two rounds show that ratio, and so where it is heading. */
+typedef struct {
+    dvec3 direction, error;
+    bool known;
+} secant;
+
+static dvec3 extrapolate(secant *last, dvec3 offset, dvec3 target) {
+    const secant now = {dvec3_unit(offset), dvec3_sub(dvec3_unit(target), dvec3_unit(offset)),
+                        true};
+    const dvec3 change = dvec3_sub(now.error, last->error);
+    double gain = 1;
+    if (last->known && dvec3_norm2(change) > 1e-20) {
+        gain = -dvec3_dot(dvec3_sub(now.direction, last->direction), change) / dvec3_norm2(change);
+        gain = real_min(gain > 0 ? real_max(gain, 0.1) : 1e3,
+                        real_max(0.4 / dvec3_norm(now.error), 1));
+    }
+    *last = now;
+    return dvec3_scale(dvec3_unit(dvec3_step(now.direction, now.error, gain)), dvec3_norm(target));
+}
+
+double curved_escape_length(const curved_escape *self) {
+    return self->way_count > 0 ? self->ways[self->best].length : INFINITY;
+}
+
+static bool is_known_way(const curved_escape *self, dvec3 target) {
+    for (const way_out *way = self->ways; way < self->ways + self->way_count; way++) {
+        if (dvec3_distance(target, way->clear) < 0.02 * way->length &&
+            dvec3_norm(target) > dvec3_norm(way->clear) - self->skin / 4) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* The clear offset itself, drawn in as far as its gap allows. */
+static way_out way_through(const curved_escape *self, dvec3 offset) {
+    const contact touch = curved_pair_contact(self->pair, &self->nearest.best);
+    way_out way = {.against.count = 1, .direction = dvec3_unit(offset), .clear = offset};
+    way.length = dvec3_norm(offset) - touch.near.distance;
+    way.against.places[0] = self->nearest.best;
+    way.against.planes[0] = touch;
+    way.against.planes[0].near = (proximity){-way.length, way.direction, touch.near.point};
+    return way;
+}
+
+static way_out way_beyond(const plane_set *set, dvec3 clear) {
+    way_out way = {*set, -set->planes[0].near.distance, set->planes[0].near.normal, clear};
+    dvec3 offset;
+    if (set->count > 1 && escape_shortest(set->planes, set->count, 0, &offset) > 0) {
+        way.length = dvec3_norm(offset);
+        way.direction = dvec3_unit_or(offset, way.direction);
+    }
+    return way;
+}
+
+static void keep_way(curved_escape *self, const way_out *way) {
+    const bool is_best = way->length < curved_escape_length(self) - self->pair->finest;
+    if (self->way_count < MAX_GUESSES) {
+        self->best = is_best ? self->way_count : self->best;
+        self->ways[self->way_count++] = *way;
+    } else if (is_best) {
+        self->ways[self->best] = *way;
+    }
+}
+
+/* b has just been found clear at `offset`. */
+static void slide(curved_escape *self, dvec3 offset) {
+    way_out way = way_through(self, offset);
+    plane_set set = {.count = 0};
+    secant last = {.known = false};
+    for (int round = 0; round < MAX_ROUNDS; round++) {
+        dvec3 target;
+        measure_planes(self, offset, &set);
+        const contact nearest = set.planes[0];
+        if (!shortest_beyond(&set, self->skin, &target)) {
+            break;
+        }
+        if (is_known_way(self, target)) {
+            return;
+        }
+        const double stride = dvec3_distance(target, offset);
+        if (stride <= 2e-6 * dvec3_norm(target) + self->skin / 200) {
+            set.planes[0] = set.count == 0 ? nearest : set.planes[0];
+            set.count += set.count == 0;
+            const way_out settled = way_beyond(&set, offset);
+            way = settled.length <= way.length + self->skin / 4 ? settled : way;
+            break;
+        }
+        last.known &= set.count == 1;
+        const dvec3 aim = set.count == 1 ? extrapolate(&last, offset, target) : target;
+        const dvec3 outward = dvec3_unit_or(aim, dvec3_unit(offset));
+        offset = aim;
+        if (!emerge(self, outward, real_max(self->skin, stride / 32),
+                    2 * way.length + 8 * self->skin, &offset)) {
+            break;
+        }
+        const way_out through = way_through(self, offset);
+        way = through.length < way.length ? through : way;
+    }
+    keep_way(self, &way);
+}
+
+static bool leads_to_known_way(const curved_escape *self, dvec3 offset) {
+    bool leads = false;
+    for (const way_out *way = self->ways; way < self->ways + self->way_count && !leads; way++) {
+        leads = dvec3_dot(offset, way->direction) > way->length;
+    }
+    return leads;
+}
+
+/* Tries each direction at ever greater lengths, until it comes clear or is too long to help. */
+static void try_directions(curved_escape *self, const dvec3 *directions, int count, double range,
+                           double most, double fine_from) {
+    bool spent[ALL_AROUND] = {false};
+    for (; range < real_min(1.4 * curved_escape_length(self), real_min(most, 1.5 * self->most)) &&
+           self->probes_left > 0;
+         range *= range < fine_from ? 4 : 1.3) {
+        for (int i = 0; i < count; i++) {
+            const dvec3 offset = dvec3_scale(directions[i], range);
+            self->nearest.best.distance = 0;
+            if (!spent[i] && !leads_to_known_way(self, offset) && is_clear(self, offset)) {
+                spent[i] = true;
+                slide(self, offset);
+            }
+        }
+    }
+}
+
+/* The normals of the two surfaces there, each way, and the line between the parts. */
+static void guess_from(curved_escape *self, const encounter *at, escape_guesses *guesses) {
+    const part_pair *parts = &self->moved;
+    pose map;
+    placed_surface on = curved_pair_placed(self->pair, 0, &map);
+    dvec3 normals[2] = {at->distance > 0 ? at->normal : surface_normal(&on, &at->a)};
+    if (parts->b->curved != NULL) {
+        on = curved_pair_placed(self->pair, 1, &map);
+        normals[1] = surface_normal(&on, &at->b);
+    } else if (parts->b->mesh != NULL) {
+        dvec3 corners[3];
+        part_corners(parts->b, at->b.spot.piece, corners);
+        normals[1] = dvec3_unit(dmat3_apply(&parts->b_in_a.rotation, triangle_normal(corners)));
+    }
+    const dvec3 centre = pose_apply(&parts->b_in_a, parts->b->core.centre);
+    for (int k = 0; k < 2; k++) {
+        const double side = copysign(1, dvec3_dot(normals[k], dvec3_sub(centre, at->a.jet.point)));
+        for (int i = 0; i < 2 && dvec3_norm2(normals[k]) > 0; i++) {
+            escape_guess(guesses, dvec3_scale(normals[k], i == 0 ? side : -side));
+        }
+    }
+    escape_guess(guesses, dvec3_unit(dvec3_sub(centre, parts->a->core.centre)));
+}
+
+void curved_escape_start(curved_escape *self, curved_pair *pair, const part_pair *parts,
+                         bool is_local) {
+    const double radius = parts->b->piece.radius;
+    self->pair = pair;
+    self->moved = *parts;
+    self->origin = parts->b_in_a.position;
+    self->skin = 100 * pair->finest;
+    self->most = 2 * (dvec3_norm(parts->a->core.half) + dvec3_norm(parts->b->core.half) + radius) +
+                 4 * self->skin;
+    self->is_local = is_local;
+    self->nearest.reach = INFINITY;
+    self->nearest.enough = radius + self->skin / 16;
+    self->nearest.resumes = true;
+    self->probes_left = MAX_PROBES;
+    self->way_count = self->best = 0;
+}
+
+void curved_escape_from(curved_escape *self, const encounter *at, double least, double most,
+                        double fine_from) {
+    escape_guesses guesses = {.count = 0};
+    self->start = self->nearest.best = *at;
+    move_to(self, dvec3_splat(0));
+    guess_from(self, at, &guesses);
+    try_directions(self, guesses.directions, guesses.count, real_max(least, 2 * self->skin), most,
+                   fine_from);
+}
+
+/* Spread evenly, along a spiral that turns by the golden angle. */
+static dvec3 direction_on_spiral(int index) {
+    const double height = 1 - (2 * index + 1.0) / ALL_AROUND;
+    const double radius = sqrt(1 - height * height);
+    double sine = 0;
+    double cosine = 0;
+    trig_sin_cos(index * PI * (3 - sqrt(5)), &sine, &cosine);
+    return dvec3_of(radius * cosine, height, radius * sine);
+}
+
+void curved_escape_widely(curved_escape *self, double shallow) {
+    dvec3 directions[ALL_AROUND];
+    for (int i = 0; i < LATTICE_DIRECTIONS; i++) {
+        directions[i] = lattice_direction(i);
+    }
+    const double known = real_min(curved_escape_length(self), self->most);
+    try_directions(self, directions, LATTICE_DIRECTIONS,
+                   known > shallow ? real_max(known / 8, shallow) : known + self->skin, INFINITY,
+                   0);
+    if (self->way_count == 0 || curved_escape_length(self) <= shallow) {
+        return;
+    }
+    for (int i = 0; i < ALL_AROUND; i++) {
+        directions[i] = direction_on_spiral(i);
+    }
+    try_directions(self, directions, ALL_AROUND, 1.15 * curved_escape_length(self), INFINITY, 0);
+    for (double before = INFINITY; curved_escape_length(self) < before;) {
+        before = curved_escape_length(self);
+        for (int i = 0; i < ESCAPE_RING_DIRECTIONS; i++) {
+            directions[i] = escape_direction_near(self->ways[self->best].direction, i);
+        }
+        try_directions(self, directions, ESCAPE_RING_DIRECTIONS, before + self->skin, 1.1 * before,
+                       0);
+    }
+}
+
+bool curved_escape_clears(curved_escape *self, const encounter *at, dvec3 offset) {
+    self->start = *at;
+    self->nearest.best.distance = 0;
+    return is_clear(self, offset);
+}
