@@ -100,7 +100,8 @@ static void write_requests(FILE *out, const metrics_counters *total) {
 }
 
 static void write_ticks(FILE *out, const metrics_counters *total) {
-    static const char *const phases[PHASE_COUNT] = {"wait", "decode", "compute", "encode"};
+    static const char *const phases[PHASE_COUNT] = {"wait",     "decode",  "bodies", "moves",
+                                                    "contacts", "queries", "encode"};
     static const char latency[] = "collide_tick_duration_seconds";
     uint64_t sum_ns = 0;
     heading(out, "collide_tick_phase_seconds_total", "counter", "The parts of ticks' duration.");

@@ -33,6 +33,12 @@ typedef struct {
 
 /* Puts in force all that a reload may change, or nothing. */
 static status adopt(server *self, const server_options *options, error *err) {
+    const size_t used_bytes = service_get_stats(self->host).memory_bytes;
+    if (options->limits.memory_bytes != 0 && options->limits.memory_bytes < used_bytes) {
+        return error_set(err, STATUS_FAILED_PRECONDITION,
+                         "memory_bytes is %" PRIu64 ", but %zu are in use",
+                         options->limits.memory_bytes, used_bytes);
+    }
     tls_identity *identity = NULL;
     status outcome = server_prepare(options, &identity, err);
     if (outcome == STATUS_OK) {

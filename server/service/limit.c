@@ -8,7 +8,7 @@
 #define MOST_ITEMS 1000000000
 #define DAY_MS 86400000
 #define LIMIT(member, kind, ...)                                                                   \
-    { #member, offsetof(service_limits, member), LIMIT_##kind, .least = __VA_ARGS__ }
+    { #member, offsetof(service_limits, member), .unit = LIMIT_##kind, .least = __VA_ARGS__ }
 
 const limit_spec limit_specs[] = {
     LIMIT(frame_bytes, BYTES, 16 << 10, 2047 * MIB),

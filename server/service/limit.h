@@ -9,8 +9,8 @@ typedef enum { LIMIT_ITEMS, LIMIT_BYTES, LIMIT_MILLISECONDS } limit_unit;
 typedef struct {
     const char *name;
     size_t offset;
-    limit_unit unit;
     uint64_t least, most;
+    limit_unit unit;
     bool optional;  /* 0 is allowed too, and is no limit. */
     bool per_world; /* A world keeps the value that it was created under. */
 } limit_spec;

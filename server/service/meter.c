@@ -27,11 +27,11 @@ static void count_tick(const task *work) {
         bucket++;
     }
     total->tick_buckets[bucket]++;
-    const uint64_t busy_ns = tick->encoded_ns - tick->started_ns;
+    const uint64_t busy_ns = tick->ends_ns[PHASE_ENCODE] - tick->ends_ns[PHASE_WAIT];
     total->phase_ns[PHASE_WAIT] += latency_ns - busy_ns;
-    total->phase_ns[PHASE_DECODE] += tick->decoded_ns - tick->started_ns;
-    total->phase_ns[PHASE_COMPUTE] += tick->computed_ns - tick->decoded_ns;
-    total->phase_ns[PHASE_ENCODE] += tick->encoded_ns - tick->computed_ns;
+    for (size_t phase = PHASE_DECODE; phase < PHASE_COUNT; phase++) {
+        total->phase_ns[phase] += tick->ends_ns[phase] - tick->ends_ns[phase - 1];
+    }
     total->overflows += tick->overflowed;
     total->rejected_rows += tick->rejected_rows;
     total->events += tick->events;
@@ -50,7 +50,7 @@ void meter_task(const task *work) {
     work->host->counters.heavy_requests += work->lane == LANE_HEAVY;
     if (work->refused) {
         meter_report(work->host, SERVICE_REQUEST_REFUSED, work->room, work->client, &work->problem);
-    } else if (work->measure.encoded_ns != 0) {
+    } else if (work->measure.ends_ns[PHASE_ENCODE] != 0) {
         count_tick(work);
     }
 }

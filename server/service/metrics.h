@@ -7,7 +7,10 @@ enum { METRICS_BUCKETS = 14, METRICS_CODES = STATUS_INTERNAL + 1, METRICS_REQUES
 typedef enum {
     PHASE_WAIT, /* For the world's turn, for a worker, and to be collected. */
     PHASE_DECODE,
-    PHASE_COMPUTE,
+    PHASE_BODIES,
+    PHASE_MOVES,
+    PHASE_CONTACTS,
+    PHASE_QUERIES,
     PHASE_ENCODE,
     PHASE_COUNT
 } metrics_phase;

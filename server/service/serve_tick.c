@@ -48,10 +48,11 @@ static status apply(task *work, Collide__V1__Tick *tick, const tick_input *input
     room *place = work->room;
     tick_result result;
     tick_measure *measure = &work->measure;
-    measure->decoded_ns = clock_now_ns();
+    uint64_t *ends_ns = measure->ends_ns;
+    ends_ns[PHASE_DECODE] = clock_now_ns();
     const status outcome = world_tick(place->space, input, self, memory, &result, err);
-    measure->computed_ns = clock_now_ns();
-    const uint64_t microseconds = (measure->computed_ns - measure->decoded_ns + 500) / 1000;
+    ends_ns[PHASE_QUERIES] = clock_now_ns();
+    const uint64_t microseconds = (ends_ns[PHASE_QUERIES] - ends_ns[PHASE_DECODE] + 500) / 1000;
     if (outcome != STATUS_OK) {
         return outcome;
     }
@@ -69,7 +70,10 @@ static status apply(task *work, Collide__V1__Tick *tick, const tick_input *input
     }
     place->last = (last_tick){{hash.low64, hash.high64}, buffer_retain(work->reply), input->detail};
     publish(work, tick, &out);
-    measure->encoded_ns = clock_now_ns();
+    ends_ns[PHASE_BODIES] = result.placed_ns;
+    ends_ns[PHASE_MOVES] = result.walked_ns;
+    ends_ns[PHASE_CONTACTS] = result.paired_ns;
+    ends_ns[PHASE_ENCODE] = clock_now_ns();
     measure->events = result.contacts.count;
     measure->rejected_rows = result.rejections.count;
     measure->overflowed = result.overflow.code != STATUS_OK;
@@ -81,7 +85,7 @@ static status apply(task *work, Collide__V1__Tick *tick, const tick_input *input
 
 status serve_tick(task *work, worker *self, arena *memory, error *err) {
     room *place = work->room;
-    work->measure.started_ns = clock_now_ns();
+    work->measure.ends_ns[PHASE_WAIT] = clock_now_ns();
     Collide__V1__Request *message = NULL;
     if (scan_unpack(&work->request, memory, &message, err) != STATUS_OK) {
         return err->code;

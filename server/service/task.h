@@ -52,9 +52,9 @@ typedef struct {
     snapshot *seen; /* If it has been set aside. */
 } inquiry;
 
-/* When a tick that was applied passed each stage, and what came of it. */
+/* When each phase of a tick that was applied ended, and what came of it. */
 typedef struct {
-    uint64_t started_ns, decoded_ns, computed_ns, encoded_ns;
+    uint64_t ends_ns[PHASE_COUNT];
     size_t events, rejected_rows;
     bool overflowed;
 } tick_measure;

@@ -102,4 +102,5 @@ typedef struct {
     answer *answers; /* One for each query. */
     rejection_list rejections;
     error overflow; /* STATUS_OK unless the tick had more pairs than fit. */
+    uint64_t placed_ns, walked_ns, paired_ns; /* When bodies, moves and contacts were done. */
 } tick_result;

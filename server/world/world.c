@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "base/clock.h"
 #include "base/sort.h"
 #include "shape/check.h"
 #include "world/bodies.h"
@@ -127,7 +128,9 @@ status world_tick(world *space, const tick_input *input, worker *self, arena *ou
     bodies_put(space, input->put, input->put_count, &self->scratch, &refused);
     bodies_transform(space, &input->transforms, rows, self, &refused);
     history_break_teleported(space, &input->transforms, rows);
+    result->placed_ns = clock_now_ns();
     moves_apply(space, &input->moves, walkers, self, &result->moves, &refused);
+    result->walked_ns = input->moves.count > 0 ? clock_now_ns() : result->placed_ns;
     history_record(space);
     arena_restore(&self->scratch, mark);
     if (refused.out_of_memory) {
@@ -136,6 +139,7 @@ status world_tick(world *space, const tick_input *input, worker *self, arena *ou
     } else {
         contacts_update(space, input->detail, self, out, &result->contacts, &result->overflow);
     }
+    result->paired_ns = clock_now_ns();
     world_ask_all(space, input->queries, input->query_count, self, out, result->answers);
     return STATUS_OK;
 }

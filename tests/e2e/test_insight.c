@@ -88,6 +88,8 @@ static void test_metrics_count_what_happened(void **state) {
     for (size_t i = 0; i < ARRAY_COUNT(lines); i++) {
         expect_text(page, lines[i]);
     }
+    expect_text(page, "{phase=\"moves\"} 0.000000000\n");
+    assert_null(strstr(page, "{phase=\"contacts\"} 0.000000000\n"));
     assert_null(strstr(page, "match"));
     char *log = test_daemon_log(&place->daemon);
     const char *warning = strstr(log, "warning: contacts are not being updated");

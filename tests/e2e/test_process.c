@@ -178,6 +178,24 @@ static void test_a_second_signal_stops_waiting_for_a_stalled_reader(void **state
     assert_int_equal(test_daemon_stop(&place->daemon), 0);
 }
 
+static void test_a_drain_does_not_wait_for_a_build_past_its_deadline(void **state) {
+    site *place = *state;
+    site_start(place, "drain_ms = 0\nworkers = 1\n");
+    peer *owner = site_open(place, OPEN(CREATE, "", ));
+    /* Each is built apart, since none is quite like another. */
+    Collide__V1__Shape *floor = peer_floor(owner, 350);
+    for (uint64_t id = 1; id <= 8; id++) {
+        floor->mesh->vertices[1] = (float)id;
+        peer_send(owner, REGISTER(id, floor));
+    }
+    peer_send(owner, GET_STATUS);
+    while (peer_receive(owner)->kind_case != COLLIDE__V1__RESPONSE__KIND_STATUS) {
+    }
+    assert_int_equal(kill(place->daemon.pid, SIGTERM), 0);
+    assert_true(test_daemon_await_log(&place->daemon, "requests still in progress"));
+    assert_int_equal(test_daemon_signal(&place->daemon, 0), 0);
+}
+
 static void test_the_tightest_cgroup_quota_counts(void **state) {
     static const struct {
         const char *outer, *inner;
@@ -216,6 +234,7 @@ int main(void) {
         TCP_TEST(test_sigterm_drains),
         UNIX_TEST(test_sigint_drains),
         UNIX_TEST(test_a_second_signal_stops_waiting_for_a_stalled_reader),
+        SITE_TEST(test_a_drain_does_not_wait_for_a_build_past_its_deadline),
         UNIX_TEST(test_the_tightest_cgroup_quota_counts),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -39,9 +39,19 @@ static void test_a_bad_file_changes_nothing(void **state) {
     assert_int_equal(limit_of(peer_call(site_connect(place), OPEN(CREATE, "", )), "worlds"), 1);
 }
 
+static void test_memory_is_not_capped_below_its_use(void **state) {
+    site *place = *state;
+    site_start(place, "");
+    peer *owner = site_open(place, OPEN(CREATE, "", ));
+    peer_tick(owner, peer_row_of_balls(owner, 2000));
+    site_reload(place, "memory_bytes = 1MiB\n", "kept the old configuration: memory_bytes is");
+    peer_tick(owner, peer_row_of_balls(owner, 4000));
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         SITE_TEST(test_limits_change_but_a_live_world_keeps_its_own),
+        SITE_TEST(test_memory_is_not_capped_below_its_use),
         SITE_TEST(test_a_bad_file_changes_nothing),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

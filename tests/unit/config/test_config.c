@@ -84,8 +84,7 @@ static void test_a_file_reads_the_same_however_it_was_saved(void **state) {
     (void)state;
     static const char *const files[] = {
         "frame_bytes = 64MiB\ngrace_ms = 90s\n",
-        "\xef\xbb\xbf"
-        "frame_bytes = 64MiB\r\ngrace_ms = 90s\r\n",
+        "\ufeffframe_bytes = 64MiB\r\ngrace_ms = 90s\r\n",
         "frame_bytes\u00a0=\u00a064\u00a0MiB\ngrace_ms = 90s\n",
         "frame_bytes=64MiB\rgrace_ms: 90s",
         "\n  FRAME-BYTES\t=\t64 MIB  \n\n    Grace_Ms = 1.5min\n",

@@ -246,7 +246,7 @@ static void test_every_result_is_encoded(void **state) {
         {1, moves->positions, moves->ground, moves->ground_normals, hit_rows},
         replies,
         rejections,
-        full};
+        .overflow = full};
     const Collide__V1__TickResult actual =
         encode_tick_result(&self->writer, &(tick_input){.number = 9, .query_count = 3}, &result);
     expect_same(&actual.base, &expected->base);
