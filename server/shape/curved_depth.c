@@ -123,7 +123,11 @@ dvec3 curved_depth(curved_pair *pair, const encounter *at, findings *found) {
             add_sheet_regions(each, pair, 4 * shallow, found)) {
             return dvec3_splat(0);
         }
-        curved_escape_from(whole, at, shallow, INFINITY, 0);
+        /* Which of several long ways is found must not turn on what the pair remembered. */
+        curved_nearest afresh = {.reach = INFINITY};
+        pair->b_in_a = parts->b_in_a;
+        curved_escape_from(whole, curved_find_nearest(pair, &afresh) ? &afresh.best : at, shallow,
+                           INFINITY, 0);
         curved_escape_widely(whole, shallow);
         found->work->counts.gave_up += whole->probes_left <= 0;
         if (by_regions && sheets == 1 && curved_escape_length(whole) > shallow &&

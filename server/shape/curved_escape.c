@@ -83,24 +83,46 @@ static bool emerge(curved_escape *self, dvec3 direction, double stride, double l
     return true;
 }
 
-/* The nearest place, and then those of the old planes as they are from `offset`. */
-static void measure_planes(curved_escape *self, dvec3 offset, plane_set *set) {
+static bool add_plane(plane_set *set, const encounter *place, const contact *plane, double apart) {
+    bool is_new = place->distance > 0 && set->count < 4;
+    for (int k = 0; k < set->count; k++) {
+        is_new &= dvec3_distance(set->places[k].normal, place->normal) > apart;
+    }
+    if (is_new) {
+        set->places[set->count] = *place;
+        set->planes[set->count++] = *plane;
+    }
+    return is_new;
+}
+
+/* The same two points, with b moved by `shift`. */
+static encounter shifted(encounter place, dvec3 shift) {
+    place.b.jet.point = dvec3_add(place.b.jet.point, shift);
+    place.distance = dvec3_distance(place.b.jet.point, place.a.jet.point);
+    return place;
+}
+
+/* The nearest place, and then those of the old planes as they are from `offset`. Where b rests on a
+ * whole ring, all of those lead to one point of it. So an old plane then stands as it was, if b
+ * still touches there, or has just found less room than it expected. */
+static void measure_planes(curved_escape *self, dvec3 offset, bool was_blocked, plane_set *set) {
     const plane_set old = *set;
+    const contact nearest = plane_of(self, &self->nearest.best, offset);
     move_to(self, offset);
     set->count = 0;
-    for (int i = -1; i < (self->is_local ? 0 : old.count) && set->count < 4; i++) {
-        encounter place = i < 0 ? self->nearest.best : old.places[i];
-        if (i >= 0) {
-            curved_pair_solve(self->pair, &place);
-            curved_pair_follow(self->pair, &place);
-        }
-        bool is_new = place.distance > 0;
-        for (int k = 0; k < set->count; k++) {
-            is_new &= dvec3_distance(set->places[k].normal, place.normal) > 1e-4;
-        }
-        if (is_new) {
-            set->places[set->count] = place;
-            set->planes[set->count++] = plane_of(self, &place, offset);
+    set->offset = offset;
+    add_plane(set, &self->nearest.best, &nearest, 0);
+    for (int i = 0; i < old.count && !self->is_local; i++) {
+        encounter place = old.places[i];
+        curved_pair_solve(self->pair, &place);
+        curved_pair_follow(self->pair, &place);
+        const contact plane = plane_of(self, &place, offset);
+        const bool has_moved = dvec3_distance(place.normal, old.places[i].normal) > 0.2;
+        if (!add_plane(set, &place, &plane, 1e-4) && has_moved) {
+            place = shifted(old.places[i], dvec3_sub(offset, old.offset));
+            if (was_blocked || place.distance <= self->nearest.enough + self->skin) {
+                add_plane(set, &place, &old.planes[i], 0.2);
+            }
         }
     }
 }
@@ -185,38 +207,61 @@ static void keep_way(curved_escape *self, const way_out *way) {
     }
 }
 
+typedef struct {
+    dvec3 offset;
+    plane_set set;
+    secant last;
+    bool was_blocked;
+    double stride, trust; /* The last move, and the longest that the next may be. */
+} slider;
+
+/* A plane is only true near where it was measured. So after running into another surface, b goes
+ * back by shorter moves, and meets it again nearer to where it will end. */
+static dvec3 choose_aim(slider *state, dvec3 target, bool met_another) {
+    state->last.known &= state->set.count == 1;
+    const dvec3 aim =
+        state->set.count == 1 ? extrapolate(&state->last, state->offset, target) : target;
+    const double wanted = dvec3_distance(aim, state->offset);
+    if (met_another) {
+        state->trust = state->stride / 8;
+        state->stride = wanted;
+        return aim;
+    }
+    state->stride = real_min(wanted, state->trust);
+    state->trust *= 4;
+    return wanted > state->stride ? dvec3_lerp(state->offset, aim, state->stride / wanted) : aim;
+}
+
 /* b has just been found clear at `offset`. */
 static void slide(curved_escape *self, dvec3 offset) {
     way_out way = way_through(self, offset);
-    plane_set set = {.count = 0};
-    secant last = {.known = false};
+    slider state = {.offset = offset, .trust = INFINITY};
+    plane_set *set = &state.set;
     for (int round = 0; round < MAX_ROUNDS; round++) {
         dvec3 target;
-        measure_planes(self, offset, &set);
-        const contact nearest = set.planes[0];
-        if (!shortest_beyond(&set, self->skin, &target)) {
+        measure_planes(self, state.offset, state.was_blocked, set);
+        const bool met_another = state.was_blocked && set->count > 1;
+        if (!shortest_beyond(set, self->skin, &target)) {
             break;
         }
         if (is_known_way(self, target)) {
             return;
         }
-        const double stride = dvec3_distance(target, offset);
-        if (stride <= 2e-6 * dvec3_norm(target) + self->skin / 200) {
-            set.planes[0] = set.count == 0 ? nearest : set.planes[0];
-            set.count += set.count == 0;
-            const way_out settled = way_beyond(&set, offset);
+        if (dvec3_distance(target, state.offset) <= 2e-6 * dvec3_norm(target) + self->skin / 200) {
+            set->count += set->count == 0; /* They only touch, and the nearest plane says how. */
+            const way_out settled = way_beyond(set, state.offset);
             way = settled.length <= way.length + self->skin / 4 ? settled : way;
             break;
         }
-        last.known &= set.count == 1;
-        const dvec3 aim = set.count == 1 ? extrapolate(&last, offset, target) : target;
-        const dvec3 outward = dvec3_unit_or(aim, dvec3_unit(offset));
-        offset = aim;
-        if (!emerge(self, outward, real_max(self->skin, stride / 32),
-                    2 * way.length + 8 * self->skin, &offset)) {
+        const dvec3 outward = dvec3_unit(state.offset);
+        const dvec3 aim = choose_aim(&state, target, met_another);
+        state.offset = aim;
+        if (!emerge(self, outward, real_max(self->skin, state.stride / 32),
+                    2 * way.length + 8 * self->skin, &state.offset)) {
             break;
         }
-        const way_out through = way_through(self, offset);
+        state.was_blocked = !dvec3_equal(state.offset, aim);
+        const way_out through = way_through(self, state.offset);
         way = through.length < way.length ? through : way;
     }
     keep_way(self, &way);

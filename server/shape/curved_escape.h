@@ -7,6 +7,7 @@ typedef struct {
     contact planes[4]; /* Each with its distance at no offset. */
     encounter places[4];
     int count;
+    dvec3 offset; /* At which the places are. */
 } plane_set;
 
 typedef struct {

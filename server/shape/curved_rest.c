@@ -8,7 +8,6 @@ enum { ROCKS = 8, MAX_SOLVES = 1024 };
 
 /* In radians. */
 #define LEAST_ROCK 1e-4
-#define MOST_ROCK 1e-2
 
 typedef struct {
     curved_survey survey;
@@ -44,16 +43,15 @@ static void keep_point(resting_survey *self, const proximity *point, double spac
 }
 
 /* The points must face each other along the normal, to within our accuracy. */
-static void offer(resting_survey *self, dvec3 on_a, dvec3 on_b, double spacing) {
+static void offer(resting_survey *self, const encounter *place, double spacing) {
+    const dvec3 on_a = place->a.jet.point;
+    const dvec3 on_b =
+        dvec3_step(place->b.jet.point, place->normal, -self->pair.sides[1].of->piece.radius);
     const dvec3 way = dvec3_sub(on_b, on_a);
     const proximity point = {dvec3_dot(way, self->normal), self->normal, on_a};
     if (dvec3_distance(proximity_point_on_b(&point), on_b) <= 50 * self->pair.finest) {
         keep_point(self, &point, spacing);
     }
-}
-
-static dvec3 surface_point_on_b(const resting_survey *self, const encounter *place) {
-    return dvec3_step(place->b.jet.point, place->normal, -self->pair.sides[1].of->piece.radius);
 }
 
 static bool faces_along_normal(const resting_survey *self, const encounter *place) {
@@ -74,7 +72,7 @@ static bool look_for_point(curved_survey *survey, curved_node *const nodes[2],
     }
     if (place.distance <= survey->reach && faces_along_normal(self, &place)) {
         self->deepest = place.distance < self->deepest.distance ? place : self->deepest;
-        offer(self, place.a.jet.point, surface_point_on_b(self, &place), self->spacing);
+        offer(self, &place, self->spacing);
     }
     return ++self->solves < MAX_SOLVES;
 }
@@ -89,11 +87,21 @@ static void rock(resting_survey *self, const pose *at, dvec3 axis, double angle,
     encounter place = self->deepest;
     curved_pair_solve(&self->pair, &place);
     curved_pair_follow(&self->pair, &place);
-    if (faces_along_normal(self, &place)) {
-        /* Something round only rolls a little way. */
-        offer(self, place.a.jet.point, pose_unapply(&turn, surface_point_on_b(self, &place)),
-              real_max(self->spacing, 20 * angle * size));
+    if (!faces_along_normal(self, &place)) {
+        return;
     }
+    /* Something round has rolled a little way, and rolls back. A corner that was higher stays. */
+    const double rolled = 20 * angle * size;
+    encounter level = place;
+    self->pair.b_in_a = *at;
+    curved_pair_solve(&self->pair, &level);
+    if (faces_along_normal(self, &level) &&
+        dvec3_distance(level.a.jet.point, place.a.jet.point) <= rolled) {
+        place = level;
+    } else {
+        place.b.jet.point = pose_unapply(&turn, place.b.jet.point);
+    }
+    offer(self, &place, real_max(self->spacing, rolled));
 }
 
 int curved_resting_points(const part_pair *pair, dvec3 normal, double reach, workspace *work,
@@ -108,7 +116,9 @@ int curved_resting_points(const part_pair *pair, dvec3 normal, double reach, wor
     const arena_mark mark = arena_save(work->scratch);
     curved_pair_start(&self.pair, pair, work);
     curved_survey_near(&self.pair, &self.survey);
-    const double angle = real_clamp(reach / (4 * size + 1e-30), LEAST_ROCK, MOST_ROCK);
+    /* Any further, and the points would no longer face each other. */
+    const double most = sqrt(10 * self.pair.finest / (size + 1e-30));
+    const double angle = real_clamp(reach / (4 * size + 1e-30), LEAST_ROCK, most);
     for (int i = 0; i < ROCKS && self.deepest.distance < INFINITY && size > 0; i++) {
         const dquat turn = dquat_from_spin(dvec3_scale(normal, (i + 0.3) * (2 * PI / ROCKS)));
         rock(&self, &pair->b_in_a, dquat_rotate(turn, dvec3_perpendicular(normal)), angle, size);

@@ -1,5 +1,5 @@
 add_library(test_specimens STATIC
-  figure.c lathe.c mosaic_ask.c mosaic_implicit.c mosaic_nurbs.c mosaic_torus.c props.c shop.c
+  figure.c lathe.c mosaic_ask.c mosaic_implicit.c mosaic_nurbs.c mosaic_torus.c props.c props_curved.c shop.c
   specimen.c specimen_implicit.c specimen_nurbs.c)
 target_link_libraries(test_specimens PUBLIC collide_shape test_oracle PkgConfig::CMOCKA)
 
@@ -12,7 +12,7 @@ collide_test(shape_tea_set SOURCES test_tea_set.c USES test_trials test_crockery
 set_tests_properties(shape_all_pairs PROPERTIES ENVIRONMENT COLLIDE_SHAPES=flat)
 set_tests_properties(shape_three_forms shape_tea_set PROPERTIES DISABLED ON)
 collide_test(shape_flocks SOURCES test_flocks.c USES collide_shape)
-foreach(name build hierarchy known_casts known_contacts mosaic seams)
+foreach(name build curved_build curved_details hierarchy known_casts known_contacts mosaic seams)
   collide_test(shape_${name} SOURCES test_${name}.c USES test_specimens)
 endforeach()
 collide_test(shape_clearing SOURCES test_clearing.c USES collide_shape)

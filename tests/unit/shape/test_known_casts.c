@@ -1,6 +1,6 @@
 /* Rays and sweeps that are known to trip collision code, with answers worked out by hand. */
 #include "shape/raycast.h"
-#include "unit/shape/props.h"
+#include "unit/shape/props_curved.h"
 
 #define MISS (-1)
 #define NONE AT(0, 0, 0)
@@ -10,6 +10,10 @@
 static void test_rays(void **state) {
     const shape *floor = props_floor(*state);
     const shape *hill = props_hillside(*state);
+    const shape *globe = props_nurbs_ball(*state, true);
+    const shape *ring = TORUS(2, 0.5f);
+    const shape *pipe = props_half_pipe(*state);
+    const shape *hourglass = HOURGLASS;
     const struct {
         const char *name;
         const shape *target;
@@ -38,6 +42,24 @@ static void test_rays(void **state) {
         {"at a far ball", BALL(0.0625f), AT(0.0375, 9000, 0), DOWN, 1e4, 8999.95, AT(3, 4, 0)},
         {"at a far cylinder", CYLINDER(0.125f, 1), AT(4800.125, 3600, 0), AT(-4, -3, 0), 1e4, 6000,
          AT(1, 0, 0)},
+        {"at a pole", globe, AT(0, 3, 0), DOWN, 9, 2, UP},
+        {"aslant at a pole", globe, AT(3, 5, 0), AT(-3, -4, 0), 9, 5, UP},
+        {"where four patches meet", globe, AT(9000, 0, 0), AT(-1, 0, 0), 1e4, 8999, AT(1, 0, 0)},
+        {"inside closed patches", globe, AT(0, 0.5, 0), UP, 0.1, 0, DOWN},
+        {"out of a hollow ball", props_nurbs_ball(*state, false), NONE, UP, 9, 1, DOWN},
+        {"barely into a ring", ring, AT(-5, 0.49999, 0), AT(1, 0, 0), 9,
+         3 - sqrt(0.25 - 0.49999 * 0.49999), AT(-0.0063245, 1, 0)},
+        {"barely over a ring", ring, AT(-5, 0.50001, 0), AT(1, 0, 0), 9, MISS, NONE},
+        {"through a ring's hole", ring, AT(0, 5, 0), DOWN, 9, MISS, NONE},
+        {"along a pipe", pipe, AT(0, -1.9999, -5), AT(0, 0, 1), 9, MISS, NONE},
+        {"down a pipe's end", pipe, AT(0, 0, 3), DOWN, 9, 2, UP},
+        {"into a crease", props_gutter(*state), AT(0, 1, 0), DOWN, 9, 1, NONE},
+        {"at a cap", hourglass, AT(0.5, 3, 0), DOWN, 9, 2, UP},
+        {"past a cap, at the far cone", hourglass, AT(1.5, 0.5, 0), AT(-1, -1, 0), 9, sqrt(2),
+         AT(1, 1, 0)},
+        {"at a singular point", hourglass, AT(-3, 0, 0), AT(1, 0, 0), 9, 3, NONE},
+        {"at a mirrored bowl", SCALED(props_bowl(*state), 1, -2, 1), AT(0.5, 3, 0), DOWN, 9, 3.5,
+         AT(2, 1, 0)},
     };
     for (size_t i = 0; i < ARRAY_COUNT(cases); i++) {
         const ray line = {cases[i].origin, dvec3_unit(cases[i].direction)};
@@ -155,8 +177,98 @@ static void test_sweeps_that_start_clear(void **state) {
     expect_sweeps(*state, cases, ARRAY_COUNT(cases));
 }
 
+static void test_sweeps_of_curved_shapes(void **state) {
+    const shape *globe = props_nurbs_ball(*state, true);
+    const shape *ring = TORUS(2, 0.5f);
+    const shape *pipe = props_half_pipe(*state);
+    const shape *floor = props_floor(*state);
+    const shape *ball = BALL(0.25f);
+    const sweep_case cases[] = {
+        {"a ring falls flat",
+         BOX(5, 1, 5),
+         {ring, AT(0, 3.5, 0), NONE},
+         AT(0, -4, 0),
+         NONE,
+         0.5,
+         UP},
+        {"a pole meets a vertex", floor, {globe, AT(0, 2, 0), NONE}, AT(0, -4, 0), NONE, 0.25, UP},
+        {"a point is shot at a sheet",
+         props_bowl(*state),
+         {BALL(0), AT(0.5, 100.25, 0), NONE},
+         AT(0, -400, 0),
+         NONE,
+         0.25,
+         AT(-1, 1, 0)},
+        {"a ball drops through a ring",
+         ring,
+         {BALL(1.499f), AT(0, 5, 0), NONE},
+         AT(0, -9, 0),
+         NONE,
+         MISS,
+         NONE},
+        {"a ball lodges in a ring",
+         ring,
+         {BALL(2), AT(0, 5.5, 0), NONE},
+         AT(0, -8, 0),
+         NONE,
+         0.5,
+         NONE},
+        {"a ring tips onto a slab",
+         BOX(5, 1, 5),
+         {ring, AT(0, 2.5, 0), NONE},
+         NONE,
+         AT(0, 0, PI / 2),
+         1.0 / 3,
+         UP},
+        {"two curved balls",
+         IMPLICIT_BALL(2),
+         {globe, AT(1.2, 5.6, 0), NONE},
+         AT(0, -8, 0),
+         NONE,
+         0.5,
+         AT(3, 4, 0)},
+        {"a ball slides along a pipe",
+         pipe,
+         {ball, AT(0, -1.75, -2), NONE},
+         AT(0, 0, 4),
+         NONE,
+         MISS,
+         NONE},
+        {"a ball leaves a pipe's floor, and meets it again",
+         pipe,
+         {ball, AT(-1.05, -1.4, 0), NONE},
+         AT(4.2, 0, 0),
+         NONE,
+         0.5,
+         AT(-3, 4, 0)},
+        {"a curved ball slides over seams",
+         floor,
+         {globe, AT(-1, 1, -1), NONE},
+         AT(2, 0, 1.5),
+         NONE,
+         MISS,
+         NONE},
+        {"a curved ball is pressed down",
+         floor,
+         {globe, AT(-1, 1, -1), NONE},
+         AT(1, -1, 0),
+         NONE,
+         0,
+         UP},
+        {"a box starts inside",
+         globe,
+         {BOX(0.1f, 0.1f, 0.1f), AT(0, 0.5, 0), NONE},
+         AT(0.1, 0, 0),
+         NONE,
+         0,
+         NONE},
+    };
+    expect_sweeps(*state, cases, ARRAY_COUNT(cases));
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
+        SHOP_TEST(test_sweeps_of_curved_shapes),
         SHOP_TEST(test_rays),
         SHOP_TEST(test_sweeps_that_start_in_contact),
         SHOP_TEST(test_sweeps_that_start_clear),

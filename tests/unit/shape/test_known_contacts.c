@@ -1,5 +1,5 @@
 /* Poses that are known to trip collision code, with distances worked out by hand. */
-#include "unit/shape/props.h"
+#include "unit/shape/props_curved.h"
 
 typedef struct {
     const char *name;
@@ -179,8 +179,99 @@ static void test_seams_tilt_no_region(void **state) {
     }
 }
 
+static void test_curved_shapes_apart(void **state) {
+    shape *ring = TORUS(2, 0.5f);
+    const shape *bowl = props_bowl(*state);
+    const shape *globe = props_nurbs_ball(*state, true);
+    const shape *pipe = props_half_pipe(*state);
+    const shape *hourglass = HOURGLASS;
+    const shape *ball = BALL(0.25f);
+    const shape *slab = BOX(5, 1, 5);
+    const double root2 = sqrt(2);
+    const contact_case cases[] = {
+        {"a ball on a ring's axis", still(ring), moved(ball, 0, 1.5, 0), 1.75, ANY_NORMAL},
+        {"a ring just over a slab", still(slab), moved(ring, 0.3, 1.5001, 0), 1e-4, UP},
+        {"a ring that rests on a floor", still(props_floor(*state)), moved(ring, 0, 0.5, 0.1), 0,
+         UP},
+        {"a rod through a ring", still(ring), moved(CYLINDER(1, 9), 0.2, 0, 0), 0.3, AT(-1, 0, 0)},
+        {"linked rings", still(ring), {ring, AT(2.5, 0, 0), AT(PI / 2, 0, 0)}, 0.5, ANY_NORMAL},
+        {"a stretched ring", still(SCALED(ring, -1, 4, 1)), moved(ball, 0, 3, 2), 0.75, UP},
+        {"a ring with no tube", still(TORUS(2, 0)), moved(ball, 0, 4, 5), 4.75, AT(0, 4, 3)},
+        {"the dimple of a ring with no hole", still(TORUS(3, 5)), moved(ball, 0, 5, 0),
+         sqrt(34) - 5.25, ANY_NORMAL},
+        {"a pole", still(globe), moved(slab, 1, 2.001, 0), 0.001, UP},
+        {"beside a pole", still(globe), moved(ball, 0.002, 1.25, -0.003), 5.2e-6,
+         AT(0.002, 1.25, -0.003)},
+        {"pole to pole", still(globe), moved(globe, 0, -2.01, 0), 0.01, AT(0, -1, 0)},
+        {"in a hollow ball", still(props_nurbs_ball(*state, false)), moved(ball, 0.006, 0, 0.008),
+         0.74, AT(-3, 0, -4)},
+        {"a ring of nearest points", still(bowl), moved(ball, 0, 1, 0), sqrt(0.75) - 0.25,
+         ANY_NORMAL},
+        {"a free corner", still(bowl), moved(ball, 2, 4, 3), 2.75, AT(1, 2, 2)},
+        {"a face at a free border", still(pipe), moved(slab, 0.5, 1.01, 0), 0.01, UP},
+        {"a rod along a pipe",
+         still(pipe),
+         {CAPSULE(0.5f, 2), AT(0, -1.4, 0), AT(PI / 2, 0, 0)},
+         0.1,
+         UP},
+        {"pipes end to end", still(pipe), moved(pipe, 0, 0, 7), 1, AT(0, 0, 1)},
+        {"beside a singular point", still(hourglass), moved(ball, 1, 0, 0), root2 / 2 - 0.25,
+         ANY_NORMAL},
+        {"a singular tip", still(IMPLICIT(1, 1, 1, {4, XX}, {1, {0, 3, 0}}, {4, ZZ})),
+         moved(ball, 0.3, 0.4, 0), 0.25, AT(3, 4, 0)},
+        {"a cap", still(hourglass), moved(ball, 0.3, 2, 0.2), 0.75, UP},
+        {"a cap's rim", still(hourglass), moved(ball, 0, 1.4, 1.3), 0.25, AT(0, 4, 3)},
+        {"the box's own corner", still(IMPLICIT(1, 2, 3, {-1, ONE})), moved(ball, 2, 4, 5), 2.75,
+         AT(1, 2, 2)},
+        {"a ball that fills its box", still(IMPLICIT_BALL(1)), moved(slab, 0, -2.5, 0), 0.5,
+         AT(0, -1, 0)},
+        {"a ball lost in its box", still(IMPLICIT_BALL(1e6)), moved(globe, 3, 4, 0), 3,
+         AT(3, 4, 0)},
+        {"a hollow in a block", still(IMPLICIT(2, 2, 2, {-1, XX}, {-1, YY}, {-1, ZZ}, {1, ONE})),
+         moved(ball, 0, 0.3, 0.4), 0.25, AT(0, -3, -4)},
+        {"a plane", still(IMPLICIT(2, 2, 2, {3, {1, 0, 0}}, {4, {0, 1, 0}})),
+         moved(ball, 0.6, 0.8, 1), 0.75, AT(3, 4, 0)},
+        {"planes that cross", still(IMPLICIT(1, 1, 1, {1, {1, 1, 0}})), moved(ball, 0.5, 0.75, 0),
+         0.25, AT(1, 0, 0)},
+        {"a side that is flat to the eighth order",
+         still(IMPLICIT(2, 2, 2, {1, {8, 0, 0}}, {1, {0, 8, 0}}, {1, {0, 0, 8}}, {-1, ONE})),
+         moved(slab, 0, 2.25, 0), 0.25, UP},
+    };
+    expect_contacts(*state, cases, ARRAY_COUNT(cases));
+}
+
+static void test_curved_shapes_that_overlap(void **state) {
+    const shape *ring = TORUS(2, 0.5f);
+    const shape *globe = props_nurbs_ball(*state, true);
+    const shape *pipe = props_half_pipe(*state);
+    const shape *floor = props_floor(*state);
+    const shape *walls = TRIANGLES(0.99f, -9, -9, 0.99f, -9, 9, 0.99f, 9, 0, -0.995f, -9, -9,
+                                   -0.995f, -9, 9, -0.995f, 9, 0);
+    const contact_case cases[] = {
+        {"sunk where six triangles meet", still(floor), moved(globe, 0, 0.9, 0), -0.1, UP},
+        {"a ring sunk in a slab", still(BOX(5, 1, 5)), moved(ring, 0, 1.49, 0), -0.01, UP},
+        {"a cap sunk in a floor", still(floor), moved(HOURGLASS, 0.1, 0.98, 0), -0.02, UP},
+        {"a ball inside the tube", still(ring), moved(BALL(0.125f), 0, 0.1, 2), -0.525, UP},
+        {"a ball lodged in the hole", still(ring), moved(BALL(2), 0, 1.25, 0), -0.25, UP},
+        {"a box inside", still(globe), moved(BOX(0.1f, 0.1f, 0.1f), 0, 0.5, 0), -0.6, UP},
+        {"inside a box", still(BOX(5, 3, 5)), moved(globe, 1, 1, 0), -3, UP},
+        {"inside a solid mesh", still(props_diamond(*state, 6, true)), moved(globe, 1, 1, 1),
+         -1 - sqrt(3), AT(1, 1, 1)},
+        {"nearly concentric", still(globe), moved(IMPLICIT_BALL(2), 0.03, 0.04, 0), -1.95,
+         AT(3, 4, 0)},
+        {"a ball in a pipe", still(pipe), moved(BALL(0.5f), 0.96, -1.28, 0), -0.1, AT(-3, 4, 0)},
+        {"a curved ball in a pipe", still(pipe), moved(globe, 0.66, -0.88, 0), -0.1, AT(-3, 4, 0)},
+        {"both sides of a gutter", still(props_gutter(*state)),
+         moved(BOX(0.25f, 0.25f, 0.25f), 0.01, 0.48, 0), -0.03 / sqrt(2), AT(-1, 1, 0)},
+        {"wedged between walls", still(walls), still(globe), -0.01, AT(-1, 0, 0)},
+    };
+    expect_contacts(*state, cases, ARRAY_COUNT(cases));
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
+        SHOP_TEST(test_curved_shapes_apart),
+        SHOP_TEST(test_curved_shapes_that_overlap),
         SHOP_TEST(test_convex_shapes_in_degenerate_poses),
         SHOP_TEST(test_meshes_in_degenerate_poses),
         SHOP_TEST(test_seams_tilt_no_region),
