@@ -139,7 +139,7 @@ static cld_code check_next_length(const server_link *self, failure *why) {
     if (length > self->max_buffer_bytes) {
         return failure_set(why, CLD_BAD_RESPONSE,
                            "%s began a frame of %zu bytes, but max_buffer_bytes is %zu; is it a "
-                           "Collide server? If it speaks TLS, put tls: before the address",
+                           "Collide server?",
                            self->address, length, self->max_buffer_bytes);
     }
     return CLD_OK;

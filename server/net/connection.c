@@ -30,7 +30,7 @@ typedef struct {
     size_t writing_bytes;   /* Of the write in progress, if any. */
     int references;         /* By its handles, and by a handshake. */
     bool shaking_hands;     /* Another thread has `tls`. */
-    bool reading, peer_ended, we_ended;
+    bool reading, has_spoken, peer_ended, we_ended;
     char peer[ENDPOINT_TEXT_BYTES];
 } connection;
 
@@ -84,9 +84,26 @@ static void on_alloc(uv_handle_t *handle, size_t suggested, uv_buf_t *space) {
     }
 }
 
+/* A client's first frame is small, so it begins with a zero, as no TLS record does. Such a client
+ * can be told what is wrong only in the clear. */
+static void refuse_if_plain(connection *self, char first_byte) {
+    self->has_spoken = true;
+    if (self->tls != NULL && first_byte == 0) {
+        tls_destroy(self->tls);
+        self->tls = NULL;
+        error reason;
+        error_format(&reason, STATUS_PERMISSION_DENIED,
+                     "this listener speaks TLS: put tls: before its address");
+        service_dismiss(self->client, &reason);
+    }
+}
+
 static void on_read(uv_stream_t *stream, ssize_t count, const uv_buf_t *space) {
     connection *self = CONTAINER_OF(stream, connection, socket);
-    const size_t received = count > 0 && space->base != self->set->discarded ? (size_t)count : 0;
+    if (count > 0 && !self->has_spoken) {
+        refuse_if_plain(self, space->base[0]);
+    }
+    const size_t received = count > 0 && !discards_input(self) ? (size_t)count : 0;
     if (self->tls != NULL) {
         tls_input_commit(self->tls, received);
     } else {

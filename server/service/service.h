@@ -127,6 +127,9 @@ service_client *service_attach(service *host, void *context);
 /* Frees the client, at any moment. A request that has begun still takes effect. */
 void service_detach(service_client *client);
 
+/* Closes the client with this notice, for a reason of the transport's own. */
+void service_dismiss(service_client *client, const error *reason);
+
 void *service_client_context(const service_client *client);
 
 /* No more input is taken and no more output added: deliver what is left, then detach. */

@@ -41,6 +41,10 @@ void service_detach(service_client *client) {
     budget_free(client);
 }
 
+void service_dismiss(service_client *client, const error *reason) {
+    client_dismiss(client, reason);
+}
+
 service_client *service_next_changed(service *host) {
     service_client *client = CHAIN_FIRST(&host->changed_clients, service_client, changed_link);
     if (client != NULL) {

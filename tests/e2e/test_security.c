@@ -95,8 +95,8 @@ static void test_the_wrong_scheme_fails_quickly(void **state) {
     site_start(place, TLS_LISTENER);
     cld_client *client =
         expect_connect(place->daemon.address + strlen("tls:"), (cld_options){0}, CLD_OK, "");
-    assert_int_not_equal(cld_open(client, NULL, NULL), CLD_OK);
-    assert_false(cld_is_connected(client));
+    assert_int_equal(cld_open(client, NULL, NULL), CLD_DISCONNECTED);
+    assert_non_null(strstr(cld_last_error(client), "this listener speaks TLS"));
     cld_destroy(client);
     assert_int_equal(test_daemon_stop(&place->daemon), 0);
 
