@@ -200,9 +200,6 @@ core_verdict walk_closest(const core_pair *pair, feature *on_a, feature *on_b, p
     walker b = {.piece = pair->b, .frame = pair->b_in_a, .at = *on_b};
     /* Every step comes closer, so only rounding can make a walk go round. */
     const uint32_t max_steps = 24 + (pair->a->vertex_count + pair->b->vertex_count) / 8;
-    /* The whole of a triangle and of a segment have no neighbours to step to. */
-    const bool spans_both = pair->a->kind == CONVEX_TRIANGLE && pair->b->kind == CONVEX_SEGMENT &&
-                            dimension(&a) == FEATURE_FACE && dimension(&b) == FEATURE_EDGE;
     core_verdict verdict = CORES_UNKNOWN;
     for (uint32_t step = 0; step < max_steps; step++) {
         const bool apart = dimension(&a) <= dimension(&b) ? meet(&a, &b) : meet(&b, &a);
@@ -213,8 +210,8 @@ core_verdict walk_closest(const core_pair *pair, feature *on_a, feature *on_b, p
             break;
         }
         const double slack = 10 * pair->noise * size;
-        region_test test = spans_both ? REGION_HOLDS : test_region(&a, gap, slack);
-        if (test == REGION_HOLDS && !spans_both) {
+        region_test test = test_region(&a, gap, slack);
+        if (test == REGION_HOLDS) {
             const dvec3 back = dvec3_negate(dmat3_apply_transposed(&b.frame->rotation, gap));
             test = test_region(&b, back, slack);
         }

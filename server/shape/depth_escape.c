@@ -4,7 +4,7 @@
 #include "shape/depth.h"
 #include "shape/seam.h"
 
-enum { SAMPLED_CROSSINGS = 12, FEW_CROSSINGS = 64, MAX_WHOLE_HULL = 4096 };
+enum { SAMPLED_CROSSINGS = 12, FEW_CROSSINGS = 64, SMALL_HULL = 64, MAX_WHOLE_HULL = 4096 };
 
 /* A triangle that turns up from a plane by more than this is another region: a wall, say. */
 #define COS_CREASE 0.8
@@ -156,14 +156,22 @@ static void guess_from_whole_hulls(const findings *found, escape_guesses *guesse
     arena_restore(found->work->scratch, mark);
 }
 
-/* The hull of a level says nothing about a body within it, and is slow to search. */
-static bool may_be_convex(const part *host, const region_scope *scope) {
-    const double limit = scope->level + 0.01 * dvec3_norm(host->core.half);
-    bool behind = host->mesh->vertex_count <= MAX_WHOLE_HULL;
-    for (uint32_t i = 0; behind && i < host->mesh->vertex_count; i++) {
-        behind = dvec3_dot(scope->normal, part_vertex(host, i)) <= limit;
+/* Whether b is small, and the host goes on past the plane that it has sunk into. The host's hull
+ * then says little about b, and is slow to search. */
+static bool is_within_a_level(const part_pair *pair, const region_scope *scope) {
+    const part *host = pair->a;
+    const double size = dvec3_norm(host->core.half);
+    const uint32_t count = host->mesh->vertex_count;
+    if (!scope->has_plane || count <= SMALL_HULL || count > MAX_WHOLE_HULL ||
+        8 * (dvec3_norm(pair->b->core.half) + pair->b->piece.radius) > size) {
+        return false;
     }
-    return behind;
+    for (uint32_t i = 0; i < count; i++) {
+        if (dvec3_dot(scope->normal, part_vertex(host, i)) > scope->level + 0.01 * size) {
+            return true;
+        }
+    }
+    return false;
 }
 
 static void guess_both_sides(escape_guesses *guesses, const part *of, uint32_t triangle,
@@ -270,7 +278,7 @@ void depth_escape(findings *found, const region_scope *scope, const piece_pair *
     const part_pair *pair = found->pair;
     escape_guesses guesses = {.looks_around = !scope->has_plane};
     proximity hulls;
-    if (!scope->has_plane || may_be_convex(pair->a, scope)) {
+    if (!is_within_a_level(pair, scope)) {
         guess_from_whole_hulls(found, &guesses);
     }
     if (count > 0 && depth_of_hulls(found, crossing, count, &hulls)) {

@@ -135,6 +135,8 @@ static void test_rare_flat_cases_that_once_went_wrong(void **state) {
         {"a shallow valley in a solid", 8244449},
         {"a capsule in a dent, with every region asked for", 9473341},
         {"a mesh in a compound's joint, judged by one of its triangles", 5904325},
+        {"a long segment in a small triangle's plane", 420759},
+        {"a hull that is best moved clear of a whole small mesh", 403298},
     };
     for (size_t i = 0; i < ARRAY_COUNT(cases); i++) {
         EXPECT(run_cases(*state, &flat, cases[i].seed, 1) == 0, "%s", cases[i].name);
