@@ -79,7 +79,7 @@ typedef struct {
     /* A clock that never goes back. NULL for the system's. */
     uint64_t (*now_ms)(void *context);
     void *context;
-    /* Its clients must not hold each other up. That takes four threads for each worker. */
+    /* Its clients must not hold each other up. That takes several threads for each worker. */
     bool shared;
     /* Optional. Called on the transport's thread, and must not call the service. */
     void (*observe)(void *context, const service_event *event);
