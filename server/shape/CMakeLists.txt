@@ -4,8 +4,8 @@ find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
 collide_layer(shape
   SOURCES build.c build_curved.c build_derived.c bvh_build.c check.c check_curved.c clearing.c
           clearing_survey.c contact.c curve.c curve_arc.c curve_bury.c curve_chain.c curve_curved.c
-          curve_march.c curve_round.c curved_contact.c curved_depth.c curved_escape.c curved_gap.c
-          curved_impact.c curved_index.c curved_islands.c curved_locate.c curved_near.c
+          curve_march.c curve_round.c curved_ball.c curved_contact.c curved_depth.c curved_escape.c
+          curved_gap.c curved_impact.c curved_index.c curved_islands.c curved_locate.c curved_near.c
           curved_nodes.c curved_ray.c curved_rest.c curved_site.c curved_solve.c curved_sweep.c
           depth.c depth_convex.c depth_escape.c depth_meshes.c escape.c flock_mesh.c heightfield.c
           hull.c impact.c inner_edges.c joints.c manifold.c mesh.c patches.c raycast.c seam.c

@@ -31,7 +31,7 @@ typedef struct curved {
     surface_form form;
     const patch_origin *origins; /* By piece; NULL unless the client sent patches. */
     bool solid;
-    bool is_torus;
+    bool is_ball, is_torus;
     torus_spec torus;
     bounds box;
 

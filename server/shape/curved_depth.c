@@ -2,6 +2,7 @@
  * with a depth each, so that a ball wedged in a corridor is not told to leave by the far end. */
 #include "shape/curved_depth.h"
 
+#include "shape/curved_ball.h"
 #include "shape/curved_escape.h"
 #include "shape/raycast.h"
 
@@ -119,8 +120,8 @@ dvec3 curved_depth(curved_pair *pair, const encounter *at, findings *found) {
     curved_escape_from(whole, at, 0, 4 * shallow, 4 * shallow);
     const plane_set *against = &whole->ways[whole->best].against;
     if (curved_escape_length(whole) > shallow || against->count > 1 || against->places[0].a.held) {
-        if (by_regions && whole->way_count == 0 &&
-            add_sheet_regions(each, pair, 4 * shallow, found)) {
+        if (curved_ball_depth(found) || (by_regions && whole->way_count == 0 &&
+                                         add_sheet_regions(each, pair, 4 * shallow, found))) {
             return dvec3_splat(0);
         }
         /* Which of several long ways is found must not turn on what the pair remembered. */

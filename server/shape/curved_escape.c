@@ -370,13 +370,16 @@ void curved_escape_widely(curved_escape *self, double shallow) {
         directions[i] = direction_on_spiral(i);
     }
     try_directions(self, directions, ALL_AROUND, 1.15 * curved_escape_length(self), INFINITY, 0);
-    for (double before = INFINITY; curved_escape_length(self) < before;) {
-        before = curved_escape_length(self);
-        for (int i = 0; i < ESCAPE_RING_DIRECTIONS; i++) {
-            directions[i] = escape_direction_near(self->ways[self->best].direction, i);
+    /* A dimpled surface has many ways out, nearly as short as each other. The list grows. */
+    for (int k = 0; k < self->way_count; k++) {
+        const double best = curved_escape_length(self);
+        if (self->ways[k].length > 1.05 * best) {
+            continue;
         }
-        try_directions(self, directions, ESCAPE_RING_DIRECTIONS, before + self->skin, 1.1 * before,
-                       0);
+        for (int i = 0; i < ESCAPE_RING_DIRECTIONS; i++) {
+            directions[i] = escape_direction_near(self->ways[k].direction, i);
+        }
+        try_directions(self, directions, ESCAPE_RING_DIRECTIONS, 1.02 * best, 1.1 * best, 0);
     }
 }
 

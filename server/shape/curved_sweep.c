@@ -14,7 +14,12 @@ typedef struct {
     double level; /* The distance between cores at which they touch. */
     double from, until;
     double lead; /* The slack, as a time. */
-    double finest, extent_b;
+    double finest;
+    /* The smaller part is advanced against planes that are fixed in the larger, since the bound on
+     * turning grows with the mover's size. */
+    int mover;
+    motion relative;
+    double extent;
     unsigned steps;
     bool found;
     timed_contact *first;
@@ -44,10 +49,11 @@ static arrival arrive(curved_sweep *self, curved_node *const nodes[2], arrival a
                                          node_is_small(nodes[1]) ? 0 : nodes[1]->size) /
                                     64;
     dvec3 corners[8];
-    convex b = node_hull(nodes[1], corners);
-    b.extent = real_min(b.extent, self->extent_b);
+    convex hull = node_hull(nodes[self->mover], corners);
+    hull.extent = real_min(hull.extent, self->extent);
     for (int step = 0; step < MAX_ADVANCES && at.time <= self->until; step++) {
-        const motion_state now = move_to(self, at.time);
+        const motion_state now = motion_state_at(&self->relative, at.time);
+        self->pair.b_in_a = self->mover == 1 ? now.at : pose_inverse(&now.at);
         const double close = self->level + near + ADVANCE_TOLERANCE;
         const node_gap between =
             curved_pair_gap(&self->pair, nodes, at.axis, step == 0 ? close : INFINITY);
@@ -56,8 +62,10 @@ static arrival arrive(curved_sweep *self, curved_node *const nodes[2], arrival a
             return at;
         }
         const double left = self->until - at.time;
-        const double safe = convex_time_above(&b, self->move, &now, at.axis,
-                                              node_reach(nodes[0], at.axis) + self->level,
+        const dvec3 normal =
+            self->mover == 1 ? at.axis : dvec3_negate(dmat3_apply(&now.at.rotation, at.axis));
+        const double level = node_reach(nodes[!self->mover], normal) + self->level;
+        const double safe = convex_time_above(&hull, &self->relative, &now, normal, level,
                                               between.gap - self->level, left);
         at.time = safe >= left ? INFINITY : at.time + safe;
     }
@@ -117,13 +125,18 @@ static void close_in(curved_sweep *self, curved_node *const nodes[2], arrival at
 /* Nodes that are as thin as any get stand for their surfaces. */
 static void touch_hulls(curved_sweep *self, curved_node *const nodes[2], double from) {
     dvec3 corners[2][8];
-    const convex a = node_hull(nodes[0], corners[0]);
-    const convex b = node_hull(nodes[1], corners[1]);
+    const convex fixed = node_hull(nodes[!self->mover], corners[0]);
+    const convex mover = node_hull(nodes[self->mover], corners[1]);
     touch_time touch;
     if (from > self->until ||
-        !convex_first_touch(&a, &b, self->move, self->level, from, self->until, &(feature_cache){0},
-                            self->pair.work, &touch)) {
+        !convex_first_touch(&fixed, &mover, &self->relative, self->level, from, self->until,
+                            &(feature_cache){0}, self->pair.work, &touch)) {
         return;
+    }
+    if (self->mover == 0) {
+        const pose then = motion_pose(self->move, touch.time);
+        touch.near = proximity_moved(&touch.near, &then);
+        touch.near = proximity_flipped(&touch.near);
     }
     const double until = self->until;
     close_in(self, nodes, (arrival){touch.time, touch.near.normal});
@@ -180,11 +193,12 @@ static void search(curved_sweep *self, curved_node *const nodes[2], arrival at) 
 
 bool curved_first_touch(const part_pair *pair, const motion *move, double target, double from,
                         double until, workspace *work, timed_contact *first) {
+    const double extents[2] = {bounds_extent(&pair->a->core), bounds_extent(&pair->b->core)};
     curved_sweep self = {.move = move,
                          .level = target + pair->b->piece.radius,
                          .from = from,
                          .until = until,
-                         .extent_b = bounds_extent(&pair->b->core),
+                         .mover = extents[1] <= extents[0],
                          .first = first};
     if (self.level < 0) {
         return false;
@@ -192,8 +206,10 @@ bool curved_first_touch(const part_pair *pair, const motion *move, double target
     const arena_mark mark = arena_save(work->scratch);
     curved_pair_start(&self.pair, pair, work);
     self.finest = self.pair.finest;
+    self.relative = self.mover == 1 ? *move : motion_reversed(move);
+    self.extent = extents[self.mover];
     self.lead = SLACK * self.finest /
-                (dvec3_norm(move->travel) + motion_swing(move, self.extent_b) + 1e-30);
+                (dvec3_norm(move->travel) + motion_swing(&self.relative, self.extent) + 1e-30);
     self.lead = real_min(self.lead, 1e-5);
     curved_node *const roots[2] = {&self.pair.sides[0].root, &self.pair.sides[1].root};
     const arrival at = arrive(&self, roots, (arrival){from, dvec3_of(0, 1, 0)});

@@ -26,6 +26,8 @@ static double settled_within(dvec3 point) {
 }
 
 bool algebraic_land(const algebraic *solid, surface_spot *spot) {
+    /* A side of the box that has stopped it holds it, so that it ends exactly on the border. */
+    bool stopped[3] = {false, false, false};
     for (int step = 0; step < LANDING_STEPS; step++) {
         dvec3 gradient;
         const double value = polynomial_derivatives(&solid->f, spot->at, &gradient, NULL);
@@ -34,9 +36,9 @@ bool algebraic_land(const algebraic *solid, surface_spot *spot) {
         }
         spot->piece = 0;
         for (int k = 0; k < 3; k++) {
-            const bool leaves = fabs(spot->at.raw[k]) == solid->half.raw[k] &&
-                                value * gradient.raw[k] * spot->at.raw[k] < 0;
-            gradient.raw[k] = leaves ? 0 : gradient.raw[k];
+            stopped[k] |= fabs(spot->at.raw[k]) == solid->half.raw[k] &&
+                          value * gradient.raw[k] * spot->at.raw[k] < 0;
+            gradient.raw[k] = stopped[k] ? 0 : gradient.raw[k];
         }
         const dvec3 way = dvec3_scale(gradient, -value / dvec3_norm2(gradient));
         if (!(dvec3_norm2(way) < INFINITY)) {

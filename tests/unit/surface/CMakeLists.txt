@@ -1,0 +1,3 @@
+foreach(name algebraic bezier)
+  collide_test(surface_${name} SOURCES test_${name}.c USES collide_surface)
+endforeach()
