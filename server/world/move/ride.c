@@ -6,6 +6,10 @@
 /* A body that is smaller than this share of a character, like a bullet, does not sweep it along. */
 #define LEAST_SHOVER 0.5
 
+/* Ground that jumps further than this times a rider's size, as a player who respawns does, leaves
+ * the rider behind. */
+#define LONGEST_JUMP 2
+
 static const body *ground_of(const world *space, const footing *stood) {
     const uint32_t index =
         stood->id == 0 ? TABLE_MISSING : table_get(&space->body_of_id, stood->id);
@@ -85,6 +89,11 @@ dvec3 ride_along(const world *space, const body *rider, dvec3 up, workspace *wor
     const dvec3 arm = dvec3_add(dvec3_sub(rider->at.position, stood->ground.position), foot);
     const dvec3 shift = shift_with(&stood->ground, &ground->at, arm);
     stood->ground = ground->at;
+    if ((!body_swept(space, ground) || body_jumped(space, ground)) &&
+        dvec3_norm(shift) > LONGEST_JUMP * rider->shape->size) {
+        stood->id = 0;
+        return dvec3_splat(0);
+    }
     return drift(&around, up, shift);
 }
 
