@@ -12,7 +12,7 @@ collide_layer(shape
           search_along.c search_meshes.c search_near.c search_parts.c site.c store.c sweep.c
           sweep_each.c weld.c
   WIDE bvh_pair_divide_wide.c bvh_pair_leaves_wide.c bvh_pair_wide.c bvh_search_wide.c
-       clearing_wide.c flock_wide.c leaf_along_wide.c leaf_glide_wide.c leaf_near_wide.c
-       leaf_ray_wide.c slabs_build_wide.c
+       clearing_wide.c flock_wide.c leaf_along_wide.c leaf_box_wide.c leaf_glide_wide.c
+       leaf_near_wide.c leaf_ray_wide.c slabs_build_wide.c
   BELOW collide_surface
   USES PkgConfig::QHULL)

@@ -38,3 +38,17 @@ WIDE_DECLARE(uint32_t, leaf_along,
              (const mesh *triangles, bvh_ref leaf, const leaf_probe *probe, vec3s travel,
               float reach, float limit, float times[BVH_WIDTH]));
 #define leaf_along(...) WIDE_CALL(leaf_along, __VA_ARGS__)
+
+/* A box that is square to the mesh's own axes. */
+typedef struct {
+    vec3s centre, half;
+} leaf_box;
+
+static inline leaf_box leaf_box_of(const bounds *box) {
+    return (leaf_box){dvec3_narrow(box->centre),
+                      dvec3_narrow(dvec3_step(box->half, dvec3_abs(box->centre), 1.2e-7))};
+}
+
+/* Those that meet the box. */
+WIDE_DECLARE(uint32_t, leaf_in_box, (const mesh *triangles, bvh_ref leaf, const leaf_box *box));
+#define leaf_in_box(...) WIDE_CALL(leaf_in_box, __VA_ARGS__)

@@ -19,6 +19,7 @@ typedef struct {
 typedef struct {
     uint64_t id; /* 0 in the air. */
     uint64_t added_in;
+    uint32_t index;
     placement ground;
     dvec3 position;
 } footing;

@@ -109,7 +109,7 @@ double vicinity_cast(vicinity *around, dvec3 from, dvec3 way, const touches *res
         if (length > stretch) {
             return cast_in_stretches(around, &on, stretch / length);
         }
-        vicinity_cover(around, &box, from);
+        vicinity_cover(around, box, from);
     }
     return cast_in_covered(around, &on);
 }

@@ -70,7 +70,7 @@ static bool is_caught_in(const touches *resting, const body *other) {
 static bool crosses_a_surface(vicinity *around, dvec3 at, dvec3 way, double length,
                               const touches *caught) {
     const bounds box = vicinity_box(around, at, dvec3_step(at, way, length), 0);
-    vicinity_cover(around, &box, at);
+    vicinity_cover(around, box, at);
     for (size_t i = 0; i < around->neighbours.count; i++) {
         const body *other = around->neighbours.items[i].of;
         const dquat back = dquat_inverse(other->at.rotation);

@@ -70,13 +70,14 @@ static void find_characters(move_job *job) {
             continue;
         }
         const body *named = &job->space->bodies.items[row->body];
-        row->transform = body_path(job->space, named).travel;
+        row->transform =
+            body_swept(job->space, named) ? body_route(job->space, named)->travel : dvec3_splat(0);
         ride_check_footing(job->space, named, &job->work);
     }
 }
 
 /* Without memory to see what is in the way, it is safest to stay. */
-static bool carry(move_job *job, move_row *row, dvec3 shift) {
+ALWAYS_INLINE bool carry(move_job *job, move_row *row, dvec3 shift) {
     if (job->work.out_of_memory || dvec3_norm2(shift) == 0) {
         return false;
     }
@@ -86,15 +87,21 @@ static bool carry(move_job *job, move_row *row, dvec3 shift) {
 }
 
 static void carry_on_ground(move_job *job, move_row *row) {
-    const arena_mark mark = arena_save(job->work.scratch);
-    carry(job, row,
-          ride_along(job->space, &job->space->bodies.items[row->body], job->up, &job->work));
-    arena_restore(job->work.scratch, mark);
+    const body *rider = &job->space->bodies.items[row->body];
+    if (ride_is_due(job->space, rider)) {
+        const arena_mark mark = arena_save(job->work.scratch);
+        carry(job, row, ride_along(job->space, rider, job->up, &job->work));
+        arena_restore(job->work.scratch, mark);
+    }
 }
 
 /* Being carried goes on all through the tick, as the ground's own travel does, and bends nothing.
  */
 static void follow_waypoints(move_job *job, const move_row *row, const stride *s) {
+    if (s->waypoint_count == 1 && dvec3_norm2(row->transform) == 0) {
+        bodies_drive(job->space, row->body, s->now.at, dvec3_norm(s->now.at), 0);
+        return;
+    }
     dvec3 points[TRAIL_POINTS] = {dvec3_negate(row->transform), dvec3_splat(0)};
     memcpy(&points[2], s->waypoints, (size_t)s->waypoint_count * sizeof(dvec3));
     character *traits = character_of(job->space, s->around->self);
@@ -140,7 +147,7 @@ static void walk(move_job *job, size_t index) {
     }
     character *traits = character_of(job->space, walker);
     traits->has_been_clear |= s.now.resting.tightest >= -SLIGHT_OVERLAP;
-    ride_note_footing(traits, &s.now, walker->at.position);
+    ride_note_footing(job->space, walker, &s.now);
     report(job, index, walker, &s.now);
 }
 

@@ -1,6 +1,5 @@
 #include "world/move/obstacle.h"
 
-#include "geometry/nearest.h"
 #include "world/character.h"
 
 enum { MAX_ADVANCES = 32 };
@@ -11,48 +10,28 @@ enum { MAX_ADVANCES = 32 };
 /* Searches on smooth shapes end this near to a face's normal, as a sine. */
 #define NORMAL_NOISE 1e-4
 
-static void turn_face(obstacle *of, const outline *mover, dvec3 normal) {
-    of->face = (halfspace){normal, dvec3_dot(normal, of->corners[0]) + of->padding -
-                                       outline_bottom(mover, normal)};
-}
-
-static bool has_passed_face(const obstacle *of, const outline *mover, dvec3 at, dvec3 normal) {
-    return dvec3_dot(normal, dvec3_sub(dvec3_add(at, mover->box.centre), of->corners[0])) < 0;
-}
-
-void obstacle_start(obstacle *made, const outline *mover, dvec3 at) {
-    made->face = made->measured = (halfspace){.level = INFINITY};
-    if (made->of->mesh != NULL) {
-        const dvec3 normal = dvec3_unit(triangle_normal(made->corners));
-        turn_face(made, mover,
-                  has_passed_face(made, mover, at, normal) ? dvec3_negate(normal) : normal);
-    }
-}
-
-bool obstacle_is_behind(const obstacle *of, const halfspace *side, double tolerance) {
-    const dvec3 normal = side->normal;
-    const double reach =
-        of->of->mesh != NULL
-            ? real_max(
-                  real_max(dvec3_dot(normal, of->corners[0]), dvec3_dot(normal, of->corners[1])),
-                  dvec3_dot(normal, of->corners[2]))
-            : dvec3_dot(normal, of->frame.position) +
-                  convex_reach(&of->of->piece, dmat3_apply_transposed(&of->frame.rotation, normal));
-    return reach + of->padding <= side->level + tolerance;
+/* The face's normal may point either way. */
+ALWAYS_INLINE bool is_over_face(const obstacle *of, dvec3 point) {
+    const dvec3 a = dvec3_sub(of->corners[0], point);
+    const dvec3 b = dvec3_sub(of->corners[1], point);
+    const dvec3 c = dvec3_sub(of->corners[2], point);
+    const dvec3 beside_a = dvec3_cross(of->face.normal, a);
+    const double turns[3] = {dvec3_dot(beside_a, b), dvec3_dot(dvec3_cross(of->face.normal, b), c),
+                             -dvec3_dot(beside_a, c)};
+    return (turns[0] * turns[1] > 0) & (turns[1] * turns[2] > 0);
 }
 
 bool obstacle_faces(obstacle *of, const outline *mover, dvec3 at, proximity *near) {
     if (of->of->mesh == NULL) {
         return false;
     }
-    if (has_passed_face(of, mover, at, of->face.normal)) {
-        turn_face(of, mover, dvec3_negate(of->face.normal));
+    if (obstacle_is_seen_from_behind(of, mover, at, of->face.normal)) {
+        obstacle_turn_face(of, mover, dvec3_negate(of->face.normal));
     }
     const double gap = halfspace_height(&of->face, at);
     const double core_gap = gap + of->padding + mover->piece->radius;
     const dvec3 lowest = dvec3_add(at, outline_lowest(mover, of->face.normal));
-    if (core_gap <= CORES_TOUCH ||
-        !triangle_sides_inside(triangle_sides(of->corners, triangle_normal(of->corners), lowest))) {
+    if (core_gap <= CORES_TOUCH || !is_over_face(of, lowest)) {
         return false;
     }
     *near = (proximity){gap, of->face.normal, dvec3_step(lowest, of->face.normal, -core_gap)};
@@ -66,9 +45,7 @@ static bool pierces(const obstacle *of, const dvec3 ends[2]) {
         return false;
     }
     const double along = heights[0] == heights[1] ? 0 : heights[0] / (heights[0] - heights[1]);
-    return triangle_sides_inside(
-        triangle_sides(of->corners, triangle_normal(of->corners),
-                       dvec3_lerp(ends[0], ends[1], real_clamp(along, 0, 1))));
+    return is_over_face(of, dvec3_lerp(ends[0], ends[1], real_clamp(along, 0, 1)));
 }
 
 /* A sphere or capsule that is not nearest to the face is nearest to an edge. */

@@ -3,6 +3,7 @@
  * Most questions about most obstacles are settled by those planes alone. */
 #pragma once
 #include "geometry/halfspaces.h"
+#include "geometry/nearest.h"
 #include "geometry/proximity.h"
 #include "world/move/outline.h"
 
@@ -20,15 +21,45 @@ typedef struct {
     };
 } obstacle;
 
+ALWAYS_INLINE bool obstacle_is_seen_from_behind(const obstacle *of, const outline *mover, dvec3 at,
+                                                dvec3 normal) {
+    return dvec3_dot(normal, dvec3_sub(dvec3_add(at, mover->box.centre), of->corners[0])) < 0;
+}
+
+ALWAYS_INLINE void obstacle_turn_face(obstacle *of, const outline *mover, dvec3 normal) {
+    of->face.normal = normal;
+    of->face.level =
+        dvec3_dot(normal, of->corners[0]) + of->padding - outline_bottom(mover, normal);
+}
+
 /* Sets the planes, once the rest is filled in. */
-void obstacle_start(obstacle *made, const outline *mover, dvec3 at);
+ALWAYS_INLINE void obstacle_start(obstacle *made, const outline *mover, dvec3 at) {
+    made->measured = (halfspace){.level = INFINITY};
+    if (made->of->mesh == NULL) {
+        made->face = (halfspace){.level = INFINITY};
+        return;
+    }
+    const dvec3 normal = dvec3_unit(triangle_normal(made->corners));
+    const double side = obstacle_is_seen_from_behind(made, mover, at, normal) ? -1 : 1;
+    obstacle_turn_face(made, mover, dvec3_scale(normal, side));
+}
 
 static inline double obstacle_least_gap(const obstacle *of, dvec3 at) {
     return real_max(halfspace_height(&of->face, at), halfspace_height(&of->measured, at));
 }
 
 /* Whether it lies wholly outside a half-space, give or take `tolerance`. */
-bool obstacle_is_behind(const obstacle *of, const halfspace *side, double tolerance);
+ALWAYS_INLINE bool obstacle_is_behind(const obstacle *of, const halfspace *side, double tolerance) {
+    const dvec3 normal = side->normal;
+    const dvec3 *c = of->corners;
+    const double reach =
+        of->of->mesh != NULL
+            ? real_max(real_max(dvec3_dot(normal, c[0]), dvec3_dot(normal, c[1])),
+                       dvec3_dot(normal, c[2]))
+            : dvec3_dot(normal, of->frame.position) +
+                  convex_reach(&of->of->piece, dmat3_apply_transposed(&of->frame.rotation, normal));
+    return reach + of->padding <= side->level + tolerance;
+}
 
 /* The quick case: true if it is a triangle, and the character is nearest to its face. */
 bool obstacle_faces(obstacle *of, const outline *mover, dvec3 at, proximity *near);

@@ -1,6 +1,7 @@
 /* A character's shape, turned as it stands. It does not turn during a move, so everything in this
  * directory works in the world's axes, from where the character stood when the move began. */
 #pragma once
+#include "base/macros.h"
 #include "geometry/rotation.h"
 #include "shape/shape.h"
 
@@ -32,7 +33,7 @@ static inline void outline_start(outline *made, const shape *form, dquat rotatio
 }
 
 /* Of a convex outline, the point of the core that is lowest along `normal`. */
-static inline dvec3 outline_lowest(const outline *of, dvec3 normal) {
+ALWAYS_INLINE dvec3 outline_lowest(const outline *of, dvec3 normal) {
     if (of->is_round) {
         return of->ends[dvec3_dot(normal, of->ends[1]) < dvec3_dot(normal, of->ends[0])];
     }
@@ -42,7 +43,11 @@ static inline dvec3 outline_lowest(const outline *of, dvec3 normal) {
 }
 
 /* How low along a unit direction it reaches. A concave outline answers for its box. */
-static inline double outline_bottom(const outline *of, dvec3 normal) {
+ALWAYS_INLINE double outline_bottom(const outline *of, dvec3 normal) {
+    if (of->is_round) {
+        return real_min(dvec3_dot(normal, of->ends[0]), dvec3_dot(normal, of->ends[1])) -
+               of->piece->radius;
+    }
     if (of->piece == NULL) {
         return dvec3_dot(normal, of->box.centre) - dvec3_dot(dvec3_abs(normal), of->box.half);
     }

@@ -10,18 +10,10 @@
  * the rider behind. */
 #define LONGEST_JUMP 2
 
-static const body *ground_of(const world *space, const footing *stood) {
-    const uint32_t index =
-        stood->id == 0 ? TABLE_MISSING : table_get(&space->body_of_id, stood->id);
-    return index != TABLE_MISSING && space->bodies.items[index].added_in == stood->added_in
-               ? &space->bodies.items[index]
-               : NULL;
-}
-
 void ride_check_footing(const world *space, const body *rider, workspace *work) {
     character *traits = character_of(space, rider);
     footing *stood = &traits->stood;
-    const body *ground = ground_of(space, stood);
+    const body *ground = ride_ground(space, stood);
     bool stands = ground != NULL && !ground->sensor && bodies_pass_filters(rider, ground);
     if (!dvec3_equal(rider->at.position, stood->position)) {
         traits->has_been_clear &=
@@ -67,17 +59,9 @@ static dvec3 shift_with(const placement *from, const placement *to, dvec3 arm) {
                      dvec3_sub(dquat_rotate(turn, arm), arm));
 }
 
-static bool placements_equal(const placement *a, const placement *b) {
-    return dvec3_equal(a->position, b->position) && dvec3_equal(a->rotation.v, b->rotation.v) &&
-           a->rotation.w == b->rotation.w;
-}
-
 dvec3 ride_along(const world *space, const body *rider, dvec3 up, workspace *work) {
     footing *stood = &character_of(space, rider)->stood;
-    const body *ground = ground_of(space, stood);
-    if (ground == NULL || placements_equal(&ground->at, &stood->ground)) {
-        return dvec3_splat(0);
-    }
+    const body *ground = ride_ground(space, stood);
     vicinity around;
     vicinity_open(&around, space, rider, work);
     around.ignores = goes_along;
@@ -143,11 +127,15 @@ dvec3 ride_ahead(const vicinity *around, dvec3 up, dvec3 carried) {
     return drift(&fixed, up, shove);
 }
 
-void ride_note_footing(character *traits, const stance *now, dvec3 position) {
+void ride_note_footing(const world *space, const body *rider, const stance *now) {
+    character *traits = character_of(space, rider);
     traits->stood.id = 0;
-    traits->stood.position = position;
+    traits->stood.position = rider->at.position;
     if (now->kind != BEARING_NONE) {
         const body *ground = now->resting.items[now->footing].owner;
-        traits->stood = (footing){ground->id, ground->added_in, ground->at, position};
+        traits->stood.id = ground->id;
+        traits->stood.added_in = ground->added_in;
+        traits->stood.index = (uint32_t)(ground - space->bodies.items);
+        traits->stood.ground = ground->at;
     }
 }

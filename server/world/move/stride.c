@@ -21,16 +21,17 @@ void stride_open(stride *s, vicinity *around, dvec3 up, dvec3 displacement) {
     s->on_its_feet = around->traits->stood.id != 0;
     s->is_wedged = false;
     s->bump_count = s->waypoint_count = 0;
-    /* However it slides, it stays in the ball that has the displacement for a diameter. */
+    /* A slide ends in the ball that has the displacement for a diameter. A long way is gathered as
+     * it comes. */
     const double length = dvec3_norm(displacement);
-    const double room = real_min(length, around->mover.form->size);
-    const dvec3 middle = dvec3_scale(displacement, length > 0 ? room / length / 2 : 0);
+    const double room = length <= around->mover.form->size ? 0.5 : 0;
+    const dvec3 middle = dvec3_scale(displacement, room);
     const bounds box = vicinity_box(around, middle, middle,
-                                    around->traits->skin + 4 * SKIN_TOLERANCE + 0.7 * room);
+                                    around->traits->skin + 4 * SKIN_TOLERANCE + room * length);
     vicinity_gather(around, &box, s->now.at, SIZE_MAX);
 }
 
-static void pass_through(stride *s, dvec3 place) {
+ALWAYS_INLINE void pass_through(stride *s, dvec3 place) {
     const dvec3 last =
         s->waypoint_count == 0 ? dvec3_splat(0) : s->waypoints[s->waypoint_count - 1];
     if (!dvec3_equal(place, last)) {
@@ -60,7 +61,7 @@ static bool is_borne(const stance *now) {
     return now->kind != BEARING_NONE;
 }
 
-static bool presses(dvec3 way, dvec3 normal) {
+ALWAYS_INLINE bool presses(dvec3 way, dvec3 normal) {
     const double into = -dvec3_dot(way, normal);
     return into > 0 && into * into > ALONG * ALONG * dvec3_norm2(way);
 }

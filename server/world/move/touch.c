@@ -117,7 +117,7 @@ static bool is_inside(const vicinity *around, const neighbour *solid, dvec3 at) 
 
 void touches_find(vicinity *around, dvec3 at, double reach, touches *found) {
     const bounds box = vicinity_box(around, at, at, reach);
-    vicinity_cover(around, &box, at);
+    vicinity_cover(around, box, at);
     for (size_t i = 0; i < around->neighbours.count; i++) {
         neighbour *next = &around->neighbours.items[i];
         next->is_entered =
@@ -141,7 +141,7 @@ void touches_find(vicinity *around, dvec3 at, double reach, touches *found) {
 bool vicinity_is_blocked(vicinity *around, const shape *form, const placement *at, double reach) {
     const bounds box =
         bounds_grown(path_bounds(&(path){.start = *at}, &form->box, form->extent), reach);
-    vicinity_cover(around, &box, at->position);
+    vicinity_cover(around, box, at->position);
     for (size_t i = 0; i < around->neighbours.count; i++) {
         const body *other = around->neighbours.items[i].of;
         const placement there = vicinity_placement(around, other);

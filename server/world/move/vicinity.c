@@ -24,13 +24,6 @@ void vicinity_open(vicinity *around, const world *space, const body *self, works
     around->obstacles = (__typeof__(around->obstacles)){0};
 }
 
-bounds vicinity_box(const vicinity *around, dvec3 from, dvec3 to, double margin) {
-    const bounds *own = &around->mover.box;
-    return bounds_grown((bounds){dvec3_add(own->centre, dvec3_lerp(from, to, 0.5)),
-                                 dvec3_step(own->half, dvec3_abs(dvec3_sub(to, from)), 0.5)},
-                        margin);
-}
-
 static bool reserve_obstacles(const gathering *g, size_t more) {
     vicinity *around = g->around;
     if (around->obstacles.count > g->most) {
@@ -52,12 +45,26 @@ static obstacle *add_obstacle(vicinity *around, const part *of, uint32_t piece) 
     return made;
 }
 
-static bool gather_triangles(const gathering *g, const part *of, const pose *frame) {
+/* As most levels have. */
+static bool has_world_axes(const pose *frame) {
+    const dvec3 *axes = frame->rotation.column;
+    return axes[0].x == 1 && axes[1].y == 1 && axes[0].y == 0 && axes[0].z == 0 && axes[1].z == 0;
+}
+
+ALWAYS_INLINE bounds seen_from(const pose *frame, const bounds *box) {
+    if (has_world_axes(frame)) {
+        return (bounds){dvec3_sub(box->centre, frame->position), box->half};
+    }
     const pose back = pose_inverse(frame);
-    const bounds in_part = bounds_moved(g->box, &back);
+    return bounds_moved(box, &back);
+}
+
+static bool gather_triangles(const gathering *g, const part *of, const pose *frame) {
+    const bounds in_part = seen_from(frame, g->box);
+    const bool is_square = has_world_axes(frame);
     const bounds in_mesh = part_unstretched(of, &in_part);
     const aabb box = aabb_around(&in_mesh);
-    const leaf_probe probe = leaf_probe_of(of, &back, g->box);
+    const leaf_box probe = leaf_box_of(&in_mesh);
     bvh_cursor cursor;
     bvh_start(&cursor, of->mesh->nodes, 0);
     bvh_ref leaves[LEAVES_AT_ONCE];
@@ -66,14 +73,15 @@ static bool gather_triangles(const gathering *g, const part *of, const pose *fra
             if (!reserve_obstacles(g, BVH_WIDTH)) {
                 return false;
             }
-            float gaps[BVH_WIDTH];
-            for (uint32_t lanes = leaf_near(of->mesh, leaves[i], &probe, 0, gaps); lanes != 0;
+            for (uint32_t lanes = leaf_in_box(of->mesh, leaves[i], &probe); lanes != 0;
                  lanes &= lanes - 1) {
                 obstacle *made = add_obstacle(
                     g->around, of, bvh_leaf_first(leaves[i]) + (uint32_t)__builtin_ctz(lanes));
-                part_corners(of, made->piece, made->corners);
+#pragma GCC unroll 3
                 for (int k = 0; k < 3; k++) {
-                    made->corners[k] = pose_apply(frame, made->corners[k]);
+                    const dvec3 corner = part_vertex(of, of->mesh->corners[made->piece][k]);
+                    made->corners[k] =
+                        is_square ? dvec3_add(corner, frame->position) : pose_apply(frame, corner);
                 }
                 obstacle_start(made, &g->around->mover, g->at);
             }
@@ -83,11 +91,16 @@ static bool gather_triangles(const gathering *g, const part *of, const pose *fra
 }
 
 static bool gather_part(const gathering *g, const part *of, const pose *of_shape) {
-    const pose frame = of->placed ? pose_compose(of_shape, &of->at) : *of_shape;
-    if (of->mesh != NULL) {
-        return gather_triangles(g, of, &frame);
+    pose placed;
+    const pose *frame = of_shape;
+    if (of->placed) {
+        placed = pose_compose(of_shape, &of->at);
+        frame = &placed;
     }
-    const bounds own = bounds_grown(bounds_moved(&of->core, &frame), of->piece.radius);
+    if (of->mesh != NULL) {
+        return gather_triangles(g, of, frame);
+    }
+    const bounds own = bounds_grown(bounds_moved(&of->core, frame), of->piece.radius);
     if (bounds_gap(&own, g->box) > 0) {
         return true;
     }
@@ -95,7 +108,7 @@ static bool gather_part(const gathering *g, const part *of, const pose *of_shape
         return false;
     }
     obstacle *made = add_obstacle(g->around, of, 0);
-    made->frame = frame;
+    made->frame = *frame;
     obstacle_start(made, &g->around->mover, g->at);
     return true;
 }
@@ -104,8 +117,7 @@ static bool gather_parts(const gathering *g, const shape *of, const pose *frame)
     if (of->nodes == NULL) {
         return gather_part(g, of->parts, frame);
     }
-    const pose back = pose_inverse(frame);
-    const bounds in_shape = bounds_moved(g->box, &back);
+    const bounds in_shape = seen_from(frame, g->box);
     const aabb box = aabb_around(&in_shape);
     bvh_cursor cursor;
     bvh_start(&cursor, of->nodes, 0);
@@ -166,11 +178,4 @@ bool vicinity_gather(vicinity *around, const bounds *box, dvec3 at, size_t most)
         gather_tree(&g, &around->space->trees[1]) && gather_tree(&g, &around->space->trees[0]);
     around->covered = complete ? *box : (bounds){.half = dvec3_splat(-1)};
     return complete;
-}
-
-void vicinity_cover(vicinity *around, const bounds *box, dvec3 at) {
-    if (!vicinity_covers(around, box)) {
-        const bounds roomy = bounds_grown(*box, around->mover.form->size / 8);
-        vicinity_gather(around, &roomy, at, SIZE_MAX);
-    }
 }

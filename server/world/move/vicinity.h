@@ -30,13 +30,18 @@ typedef struct vicinity {
 void vicinity_open(vicinity *around, const world *space, const body *self, workspace *work);
 
 /* Where the character is on its way between two places, with a margin. */
-bounds vicinity_box(const vicinity *around, dvec3 from, dvec3 to, double margin);
+ALWAYS_INLINE bounds vicinity_box(const vicinity *around, dvec3 from, dvec3 to, double margin) {
+    const bounds *own = &around->mover.box;
+    return bounds_grown((bounds){dvec3_add(own->centre, dvec3_lerp(from, to, 0.5)),
+                                 dvec3_step(own->half, dvec3_abs(dvec3_sub(to, from)), 0.5)},
+                        margin);
+}
 
 /* Gathers all in `box`, for a character that is `at`. False if that came to over `most` obstacles,
  * and then nothing is covered. */
 bool vicinity_gather(vicinity *around, const bounds *box, dvec3 at, size_t most);
 
-static inline bool vicinity_covers(const vicinity *around, const bounds *box) {
+ALWAYS_INLINE bool vicinity_covers(const vicinity *around, const bounds *box) {
     const dvec3 reach =
         dvec3_add(dvec3_abs(dvec3_sub(box->centre, around->covered.centre)), box->half);
     const dvec3 half = around->covered.half;
@@ -44,7 +49,12 @@ static inline bool vicinity_covers(const vicinity *around, const bounds *box) {
 }
 
 /* Gathers anew, with room to spare, unless the box is covered. */
-void vicinity_cover(vicinity *around, const bounds *box, dvec3 at);
+ALWAYS_INLINE void vicinity_cover(vicinity *around, bounds box, dvec3 at) {
+    if (!vicinity_covers(around, &box)) {
+        const bounds roomy = bounds_grown(box, around->mover.form->size / 8);
+        vicinity_gather(around, &roomy, at, SIZE_MAX);
+    }
+}
 
 static inline placement vicinity_placement(const vicinity *around, const body *other) {
     return (placement){dvec3_sub(other->at.position, around->origin), other->at.rotation};
