@@ -21,6 +21,7 @@ enum {
 #define FASTEST_FALL 50.0
 #define LONGEST_DASH 4.0
 #define SKIN 0.01
+#define PROBE 0.02 /* How far a way must be free for one that stayed to be stuck. */
 #define DEEPEST 1e-3
 
 const char *const fault_names[FAULT_KINDS] = {"through a triangle", "too deep", "stuck", "jitter"};
@@ -86,19 +87,30 @@ static void dress(crowd *c, walker *w, uint64_t id) {
     w->at = w->was = dvec3_splat(-INFINITY);
 }
 
-/* With `or_were`, the others count both where they are and where they were. */
-static double gap_to_all(crowd *c, walker *w, dvec3 at, bool or_were) {
+static double gap_to_other(const walker *w, dvec3 at, const walker *other, dvec3 there) {
+    const double reach = w->form.half.y + other->form.half.y + w->form.half.x + other->form.half.x;
+    return other != w && fabs(there.x - at.x) < reach && dvec3_largest(dvec3_sub(there, at)) < reach
+               ? figure_gap(&w->form, at, &other->form, there)
+               : INFINITY;
+}
+
+static double gap_to_all(crowd *c, walker *w, dvec3 at) {
     double gap = referee_gap(&w->judge, &w->form, at, 2 * SKIN);
     for (const walker *other = c->walkers; other < c->walkers + c->count; other++) {
-        for (int i = 0; other != w && i <= or_were; i++) {
-            const dvec3 there = i == 0 ? other->at : other->was;
-            if (dvec3_largest(dvec3_sub(there, at)) <
-                w->form.half.y + other->form.half.y + w->form.half.x + other->form.half.x) {
-                gap = real_min(gap, figure_gap(&w->form, at, &other->form, there));
-            }
-        }
+        gap = real_min(gap, gap_to_other(w, at, other, other->at));
     }
     return gap;
+}
+
+/* Whether another may have been in its way at some moment of the tick. */
+static bool is_jostled(const crowd *c, const walker *w) {
+    for (const walker *other = c->walkers; other < c->walkers + c->count; other++) {
+        if (real_min(gap_to_other(w, w->was, other, other->was),
+                     gap_to_other(w, w->was, other, other->at)) < PROBE + 2 * SKIN) {
+            return true;
+        }
+    }
+    return false;
 }
 
 /* Every triangle is as likely as any other, so the crowd gathers where the detail is. */
@@ -109,7 +121,7 @@ static bool spawn(crowd *c, walker *w) {
         dvec3 at = dvec3_add(dvec3_lerp(dvec3_lerp(corners[0], corners[1], 0.5), corners[2], 0.3),
                              random_in_cube(&c->random, 1));
         at.y += w->form.half.y;
-        if (gap_to_all(c, w, at, false) > SKIN) {
+        if (gap_to_all(c, w, at) > SKIN) {
             w->at = at;
             w->ground_normal = dvec3_splat(0);
             w->rising = 0;
@@ -153,15 +165,16 @@ static void blame(crowd *c, const walker *w, fault_kind kind) {
 }
 
 /* Whether it could have gone that way, and come no nearer to anything than it was. */
-static bool is_free(crowd *c, walker *w, dvec3 way) {
+static bool is_free(walker *w, dvec3 way) {
     if (dvec3_norm(way) < 1e-3) {
         return false;
     }
     const double least = SKIN - 1e-4;
-    way = dvec3_scale(way, real_min(1, 0.02 / dvec3_norm(way)));
-    double gap = gap_to_all(c, w, w->was, true);
+    way = dvec3_scale(way, real_min(1, PROBE / dvec3_norm(way)));
+    double gap = referee_gap(&w->judge, &w->form, w->was, 2 * SKIN);
     for (int i = 1; i <= SAMPLES; i++) {
-        const double next = gap_to_all(c, w, dvec3_step(w->was, way, (double)i / SAMPLES), true);
+        const double next = referee_gap(&w->judge, &w->form,
+                                        dvec3_step(w->was, way, (double)i / SAMPLES), 2 * SKIN);
         if (next < least || next < real_min(gap, SKIN + 1e-4) - 1e-7) {
             return false;
         }
@@ -171,21 +184,21 @@ static bool is_free(crowd *c, walker *w, dvec3 way) {
 }
 
 /* `stood_on` is the normal of the ground that it started on. */
-static bool is_stuck(crowd *c, walker *w, dvec3 stood_on) {
+static bool is_stuck(walker *w, dvec3 stood_on) {
     const dvec3 across = dvec3_of(w->wanted.x, 0, w->wanted.z);
     const dvec3 along_ground = dvec3_step(across, stood_on, -dvec3_dot(across, stood_on));
     if (!is_grounded(w)) {
-        return is_free(c, w, w->wanted) ||
+        return is_free(w, w->wanted) ||
                (w->ticks_still > TICKS_TO_HANG && w->wanted.y < 0 && dvec3_norm2(across) == 0);
     }
-    return is_free(c, w, across) || is_free(c, w, along_ground) ||
-           (w->wanted.y > 0 && is_free(c, w, w->wanted));
+    return is_free(w, across) || is_free(w, along_ground) ||
+           (w->wanted.y > 0 && is_free(w, w->wanted));
 }
 
 static void judge(crowd *c, walker *w, dvec3 stood_on, bool was_carried) {
     const character_spec *spec = &w->body.character;
     const double moved = dvec3_distance(w->was, w->at);
-    const double gap = gap_to_all(c, w, w->at, false);
+    const double gap = gap_to_all(c, w, w->at);
     const double most =
         1.5 * dvec3_norm(w->wanted) + spec->step_height + spec->snap_distance + SKIN;
     c->record->metres += moved;
@@ -199,12 +212,11 @@ static void judge(crowd *c, walker *w, dvec3 stood_on, bool was_carried) {
     }
     const bool rests = w->ticks_still > 0 && dvec3_norm2(stood_on) > 0 && !was_carried &&
                        w->wanted.x == 0 && w->wanted.z == 0 && w->wanted.y <= 0;
-    if (rests && moved > 0 && is_grounded(w) &&
-        gap_to_all(c, w, w->was, true) == gap_to_all(c, w, w->was, false)) {
+    if (rests && moved > 0 && is_grounded(w) && !is_jostled(c, w)) {
         blame(c, w, FAULT_JITTER);
     }
     w->ticks_still = moved < 1e-4 ? w->ticks_still + 1 : 0;
-    if (w->ticks_still > 0 && !was_carried && is_stuck(c, w, stood_on)) {
+    if (w->ticks_still > 0 && !was_carried && is_stuck(w, stood_on) && !is_jostled(c, w)) {
         blame(c, w, FAULT_STUCK);
     }
 }
