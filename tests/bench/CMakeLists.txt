@@ -5,7 +5,7 @@ add_executable(collide-bench
 target_link_libraries(collide-bench PRIVATE collide_static collide_world test_daemon PkgConfig::JANSSON)
 
 add_executable(collide-bench-mesh mesh_tool.c)
-target_link_libraries(collide-bench-mesh PRIVATE collide_import demo_space)
+target_link_libraries(collide-bench-mesh PRIVATE collide_import demo_space test_crockery)
 
 collide_test(bench_driver SOURCES driver_test.c USES collide_base PkgConfig::JANSSON)
 target_compile_definitions(test_bench_driver PRIVATE

@@ -45,6 +45,13 @@ def parse_arguments() -> argparse.Namespace:
         metavar="LEVEL",
         help="a mesh file in metres with Y up (default: a generated dungeon)",
     )
+    for piece in "teapot", "teacup":
+        parser.add_argument(
+            f"--{piece}",
+            type=Path,
+            metavar="FILE",
+            help="bicubic patches for the curved jobs (default: a generated one)",
+        )
     parser.add_argument(
         "--only",
         nargs="+",
@@ -119,6 +126,7 @@ def measure(arguments: argparse.Namespace) -> Results:
         build / "bin" / "collide-bench-mesh",
         arguments.level,
         arguments.scale,
+        (arguments.teapot, arguments.teacup),
     )
     needs_peers = any(job not in STUDIES for job in jobs)
     drivers, skipped = peers.build_peers(build / "bench", arguments.peers if needs_peers else [])
@@ -127,6 +135,7 @@ def measure(arguments: argparse.Namespace) -> Results:
     setup = {
         "level": library.level_name,
         "triangles": library.level_triangles,
+        "tea_set": library.tea_set_name,
         "scale": arguments.scale,
         "rounds": arguments.rounds,
         "cpu": cpu_name(),

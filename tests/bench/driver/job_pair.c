@@ -1,4 +1,6 @@
 /* Two shapes, one at the origin and one on an orbit, with a cache kept from step to step. */
+#include <string.h>
+
 #include "jobs.h"
 #include "measure.h"
 #include "require.h"
@@ -12,6 +14,7 @@ typedef struct {
     const workload_pose *poses;
     size_t steps;
     bool boolean;
+    bool apart; /* They never meet, so that need not be asked. */
     contact_cache cache, crossing;
     workspace work;
 } orbit;
@@ -22,7 +25,7 @@ static double answer_step(orbit *pair, const workload_pose *step) {
     dquat_from_floats(step->rotation, &at.rotation);
     const pose b_in_a = placement_pose(&at);
     /* Where meshes cross, the peers say 0 and find no depth, so neither do we. */
-    const bool meet = !pair->a->convex &&
+    const bool meet = !pair->a->convex && !pair->apart &&
                       shape_within(pair->a, pair->b, &b_in_a, 0, &pair->crossing, &pair->work);
     if (pair->boolean || meet) {
         return pair->boolean && meet ? 0 : -1;
@@ -52,6 +55,7 @@ static void play_orbit(void *context, int run, fields *times, fields *checksums)
     }
     fields_add(checksums, "count", count);
     fields_add(checksums, "sum", sum);
+    fields_add(checksums, "bytes", (double)pair->work.scratch->account->used_bytes);
     fields_add_tally(checksums, &before, &pair->work.counts);
 }
 
@@ -83,4 +87,34 @@ void job_concave(workload *work, engine *host) {
     pair.boolean = true;
     pair.cache = pair.crossing = (contact_cache){0};
     job_measure(&(job){work, "boolean", "default", "ns/query", false}, play_orbit, &pair);
+}
+
+static shape *build_patches(workload *work, engine *host, const char *name) {
+    enum { POINTS = 16 };
+    typedef float patch_row[3 * POINTS];
+    static const double knots[] = {0, 0, 0, 0, 1, 1, 1, 1};
+    size_t count = 0;
+    const float *narrow = workload_array(work, name, sizeof(patch_row), &count);
+    double *points = WORKLOAD_NEW(work, double, count * 3 * POINTS);
+    patch_spec *patches = WORKLOAD_NEW(work, patch_spec, count);
+    for (size_t i = 0; i < count * 3 * POINTS; i++) {
+        points[i] = narrow[i];
+    }
+    for (size_t i = 0; i < count; i++) {
+        patches[i] = (patch_spec){
+            {{3, 4, knots, 8}, {3, 4, knots, 8}}, points + i * 3 * POINTS, POINTS, NULL};
+    }
+    return engine_shape(host, &(shape_spec){SHAPE_NURBS, .nurbs = {patches, count, false}});
+}
+
+void job_curved(workload *work, engine *host) {
+    const bool cup = strcmp(work->name, "curved_cup") == 0;
+    size_t count = 0;
+    orbit pair = {.a = build_patches(work, host, "a_patches"),
+                  .b = cup ? build_patches(work, host, "b_patches")
+                           : engine_shape(host, workload_shapes(work, &count)),
+                  .apart = true,
+                  .work.scratch = &host->self.scratch};
+    pair.poses = WORKLOAD_ARRAY(work, workload_pose, "poses", &pair.steps);
+    job_measure(&(job){work, "distance", "default", "ns/query", false}, play_orbit, &pair);
 }

@@ -5,8 +5,8 @@ import sys
 from functools import cached_property
 from pathlib import Path
 
-from . import arena, casts, meshes, pairs, space
-from .common import CAPSULE, SPHERE, write_level
+from . import arena, casts, curved, meshes, pairs, space
+from .common import CAPSULE, SPHERE, Mesh, write_level
 from .dungeon import dungeon
 from .tile import Tile
 
@@ -14,17 +14,32 @@ COARSEST_SPACE = 500
 
 
 class Library:
-    def __init__(self, cache: Path, mesh_tool: Path, level: Path | None, scale: float) -> None:
+    def __init__(
+        self,
+        cache: Path,
+        mesh_tool: Path,
+        level: Path | None,
+        scale: float,
+        tea_set: tuple[Path | None, Path | None] = (None, None),
+    ) -> None:
         """`scale` multiplies the number of ticks, steps, rays and sweeps."""
         self._tool, self._scale = mesh_tool, scale
         self._level = meshes.level_file(mesh_tool, level) if level else dungeon()
         self.level_name = level.name if level else "generated"
         self.level_triangles = len(self._level.triangles)
         self._root = cache / f"{self.level_name}-x{scale:g}"
+        self._tea_set = curved.TeaSet(
+            meshes.patches(mesh_tool, tea_set[0], "pot"),
+            meshes.patches(mesh_tool, tea_set[1], "cup"),
+        )
+        self.tea_set_name = " and ".join(each.name if each else "generated" for each in tea_set)
         self._drop_if_stale()
 
     def folder(self, name: str) -> Path:
         folder = self._root / name
+        if name.startswith("curved_"):
+            digest = hashlib.sha256(b"".join(piece.tobytes() for piece in self._tea_set))
+            folder = self._root / f"tea-{digest.hexdigest()[:12]}" / name
         if not (folder / "header.json").exists():
             print(f"Generating {name}", file=sys.stderr)
             self._write(folder)
@@ -45,6 +60,10 @@ class Library:
     @cached_property
     def _tile(self) -> Tile:
         return Tile(self._level)
+
+    @cached_property
+    def _pot(self) -> Mesh:
+        return curved.tessellate(self._tea_set.pot)
 
     def _tile_with_level(self, tiles: int = arena.BASE_TILES) -> Tile:
         self.folder(f"level_{tiles}")
@@ -75,6 +94,8 @@ class Library:
                 pairs.track(folder, int(vertices), self._scaled(20_000))
             case ["concave", triangles]:
                 pairs.concave(folder, int(triangles), self._scaled(2000))
+            case ["curved", "sphere" | "box" | "cup" as mover]:
+                curved.curved(folder, self._tea_set, self._pot, mover, self._scaled(1000))
             case ["rays"]:
                 casts.rays(folder, self._tile_with_level(), self._scaled(200_000))
             case ["sweeps", "capsule" | "sphere" as shape]:

@@ -12,7 +12,7 @@ TUBE_RADIUS = 0.12
 KNOTS = {500: (50, 5), 1000: (100, 5), 5000: (250, 10), 50_000: (1000, 25)}
 
 
-def _orbit(rng: Rng, steps: int) -> tuple[Array, Rotation]:
+def orbit(rng: Rng, steps: int) -> tuple[Array, Rotation]:
     """Directions and orientations that each turn by about a degree a step."""
     angle = np.radians(np.arange(steps))[:, None]
 
@@ -40,7 +40,7 @@ def _write_pair(folder: Path, kind: str, a: Mesh, b: Mesh, poses: Array) -> None
 
 def track(folder: Path, vertices: int, steps: int) -> None:
     rng = seeded(2)
-    direction, rotation = _orbit(rng, steps)
+    direction, rotation = orbit(rng, steps)
     a, b = (
         ellipsoid_hull(rng, vertices, axes) for axes in np.array([(1, 0.7, 0.5), (0.6, 1, 0.8)])
     )
@@ -77,6 +77,6 @@ def _crossing_radius(direction: Array, rotation: Rotation) -> float:
 
 
 def concave(folder: Path, triangles: int, steps: int) -> None:
-    direction, rotation = _orbit(seeded(3), steps)
+    direction, rotation = orbit(seeded(3), steps)
     knot, position = _knot(*KNOTS[triangles]), _crossing_radius(direction, rotation) * direction
     _write_pair(folder, "concave", knot, knot, columns(position, rotation.as_quat()))

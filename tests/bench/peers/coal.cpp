@@ -1,4 +1,4 @@
-// Coal: level, arena, track, concave.
+// Coal: level, arena, track, concave, curved.
 #include <coal/BVH/BVH_model.h>
 #include <coal/broadphase/broadphase_dynamic_AABB_tree.h>
 #include <coal/collision.h>
@@ -190,7 +190,61 @@ static void concave(const Workload &w) {
     });
 }
 
+static Mesh box_mesh(V3 half) {
+    Mesh box;
+    for (int i = 0; i < 8; i++) {
+        box.vertices.push_back(
+            {i & 1 ? half.x : -half.x, i & 2 ? half.y : -half.y, i & 4 ? half.z : -half.z});
+    }
+    for (uint32_t axis = 0; axis < 3; axis++) {
+        uint32_t u = 1 << (axis + 1) % 3, v = 1 << (axis + 2) % 3;
+        for (uint32_t side : {0u, 1u << axis}) {
+            box.triangles.push_back({side, side + u, side + u + v});
+            box.triangles.push_back({side, side + u + v, side + v});
+        }
+    }
+    return box;
+}
+
+// `other` orbits the pot. Without triangles it is the workload's sphere or box.
+template <class BV>
+static void curved_with(const Workload &w, const char *variant, const Mesh &other) {
+    Job job{w, "distance", PEER, variant};
+    if (!job.wanted()) {
+        return;
+    }
+    auto poses = w.array<Pose>("poses");
+    Mesh pot = w.mesh("a_");
+    double before = heap_bytes();
+    Geometry a = make_mesh<BV>(pot),
+             b = other.triangles.empty() ? make_shape(w.shapes()[0]) : make_mesh<BV>(other);
+    Fields facts = {{"bytes", heap_bytes() - before},
+                    {"triangles", pot.triangles.size() + other.triangles.size()}};
+    coal::ComputeDistance distance(a.get(), b.get());
+    coal::DistanceRequest request(true, false);
+    job.queries(
+        poses.size(),
+        [&](size_t i) {
+            coal::DistanceResult result;
+            return distance(IDENTITY, transform(poses[i]), request, result);
+        },
+        facts);
+}
+
+static void curved(const Workload &w) {
+    Mesh cup = w.text("name") == "curved_cup" ? w.mesh("b_") : Mesh{};
+    curved_with<coal::RSS>(w, "rss", cup);
+    curved_with<coal::OBBRSS>(w, "obbrss", cup);
+    if (w.text("name") == "curved_box") {
+        curved_with<coal::RSS>(w, "rss-box-as-mesh", box_mesh(w.shapes()[0].size));
+    }
+}
+
 int main(int argc, char **argv) {
     return run(argc, argv,
-               {{"level", level}, {"arena", arena}, {"track", track}, {"concave", concave}});
+               {{"level", level},
+                {"arena", arena},
+                {"track", track},
+                {"concave", concave},
+                {"curved", curved}});
 }

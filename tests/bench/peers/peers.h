@@ -159,8 +159,9 @@ struct Job {
         fflush(stdout);
     }
 
-    // query(i) returns a distance, or a negative number for none. Checksums: their count and sum.
-    template <class Query> void queries(size_t n, Query query) const {
+    // query(i) returns a distance, or a negative number for none. Checksums: their count and sum,
+    // and any `facts`.
+    template <class Query> void queries(size_t n, Query query, const Fields &facts = {}) const {
         measure("ns/query", [&](int, Fields &checksums) {
             double count = 0, sum = 0, start = now();
             for (size_t i = 0; i < n; i++) {
@@ -170,6 +171,7 @@ struct Job {
             }
             double seconds = now() - start;
             checksums = {{"count", count}, {"sum", sum}};
+            checksums.insert(facts.begin(), facts.end());
             return Fields{{"median", seconds * 1e9 / n}};
         });
     }

@@ -5,6 +5,8 @@ from .drivers import Line
 COUNT_TOLERANCE, COUNT_SLACK, SUM_TOLERANCE = 1e-3, 2, 2e-3
 # The peers take a body's depth in the deepest triangle, inner edges and all.
 DEPTH_TOLERANCE = 0.02
+# Of each distance, where a peer has triangles in place of curved surfaces.
+TESSELLATION_ERROR = 1e-4
 # FCL's solver finds a depth that is not the least, by up to a quarter.
 INEXACT_DEPTHS = {"fcl"}
 
@@ -27,6 +29,8 @@ def differences(ours: Line, theirs: Line, counts_only: bool = False) -> list[str
             # What only one side counted is in only one sum, which matters in a short workload.
             unshared = abs(ours[count] - theirs[count]) / max(ours[count], 1)
             allowed[total] = abs(ours[total]) * (tolerance + 5 * unshared) + 1e-6
+    if ours["workload"].startswith("curved_"):
+        allowed |= {"count": 0, "sum": TESSELLATION_ERROR * ours["count"]}
     return [
         f"{ours['workload']} {ours['job']}: {key} is {ours[key]:.7g}, but "
         f"{theirs[key]:.7g} for {theirs['peer']} {theirs['job']}/{theirs['variant']}"

@@ -9,6 +9,7 @@ from .session import Entry, Session, ratios, typical
 # A peer's variant goes on from the heat to the timed rounds if it is this near the fastest.
 FINAL_MARGIN, MOST_FINALISTS = 1.4, 3
 MOST_BYTES_PER_TRIANGLE = 40
+MOST_OF_A_TESSELLATIONS_MEMORY = 0.1
 
 
 @dataclass(frozen=True)
@@ -32,6 +33,7 @@ CONTESTS = [
     *(Contest(f"track_{n}", "distance", 6, runs=7) for n in (8, 32, 128, 512, 2048)),
     *(Contest(f"concave_{n}", "boolean", 5, runs=5) for n in (500, 1000, 5000, 50_000)),
     *(Contest(f"concave_{n}", "distance", 8, runs=1) for n in (500, 1000, 5000, 50_000)),
+    *(Contest(f"curved_{mover}", "distance", 5, runs=1) for mover in ("sphere", "box", "cup")),
     Contest("sweeps_capsule", "sweep", 3, runs=3),
     Contest("sweeps_sphere", "sweep", 2.5, runs=3),
     Contest("rays", "closest", 1, runs=3),
@@ -77,6 +79,21 @@ def _add_build_figures(session: Session, contest: Contest, ours: list[Line]) -> 
     session.results.figures += figures
 
 
+def _add_curved_figure(session: Session, ours: Line, theirs: Line) -> None:
+    detail = (
+        f"{ours['bytes'] / 1e6:.3g} MB / {theirs['bytes'] / 1e6:.3g} MB for "
+        f"{theirs['triangles']:,} triangles; {session.library.tea_set_name}"
+    )
+    session.results.figures.append(
+        Figure(
+            f"{ours['workload']}: our memory / {theirs['peer']}'s",
+            ours["bytes"] / theirs["bytes"],
+            Target(MOST_OF_A_TESSELLATIONS_MEMORY, at_most=True),
+            detail,
+        )
+    )
+
+
 def run_contest(session: Session, contest: Contest) -> None:
     finalists, agreed = _heat(session, contest)
     ours, *theirs = session.interleave(
@@ -89,6 +106,8 @@ def run_contest(session: Session, contest: Contest) -> None:
         race.peer, race.theirs = f"{fastest[0]['peer']} {fastest[0]['variant']}", typical(fastest)
         race.round_ratios = ratios(fastest, ours)
         race.ratio = median(race.round_ratios)
+        if contest.workload.startswith("curved_"):
+            _add_curved_figure(session, ours[0], fastest[0])
     session.results.races.append(race)
     if contest.job == "build":
         _add_build_figures(session, contest, ours)
