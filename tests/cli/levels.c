@@ -97,6 +97,22 @@ static void test_a_height_map(void **state) {
     expect_complaint(2, "load peak.r8 -w hill --as solid", "a height map");
 }
 
+/* y = 2x - x^2 for x from 0 to 2, and 3 m along Z. */
+static void test_curved_shapes(void **state) {
+    (void)state;
+    scratch_write_text("arch.bpt", "1\n2 1\n0 0 0\n0 0 3\n1 2 0\n1 2 3\n2 0 0\n2 0 3\n");
+    expect_output("load arch.bpt -w park --json", "{'patches':1,'bounds_max':[2,1,3]}");
+    expect_output("ray 0.5,9,1 0,-1,0 -w park --json",
+                  "{'hits':[{'distance':8.25,'normal':[-0.7071,0.7071,0],'uv':[0.25,0.3333]}]}");
+    expect_output("sweep torus:3,0.5 -2,9,1 -2,-9,1 -w park --json",
+                  "{'hits':[{'fraction':0.4167}]}");
+    expect_output("distance arch.bpt implicit:2,2,2:x^4+y^4+z^4-1 --at-b 1,5,1.5 --json",
+                  "{'distance':3,'feature_a':'face','uv_a':[0.5,0.5]}");
+    expect_complaint(2, "load arch.bpt -w park --as hull", "curved surfaces");
+    expect_complaint(1, "load arch.bpt -w park --as solid", "invalid_argument");
+    expect_complaint(1, "put 9 implicit:1,1,1:x^2+1 -w park", "empty");
+}
+
 #define LEVEL_TEST(name) cmocka_unit_test_setup_teardown(name, start_server, stop_server)
 
 int main(void) {
@@ -104,6 +120,7 @@ int main(void) {
         LEVEL_TEST(test_groups_and_materials_keep_their_names),
         LEVEL_TEST(test_instances_share_a_shape_and_stand_where_copies_would),
         LEVEL_TEST(test_a_height_map),
+        LEVEL_TEST(test_curved_shapes),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
