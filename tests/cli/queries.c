@@ -82,6 +82,27 @@ static void test_touching(void **state) {
     expect_complaint(5, "touching 3 9 -w heap", "9");
 }
 
+static void test_a_character_walks(void **state) {
+    (void)state;
+    program_run(0, "put 1 box:9,1,9 --at 0,-1,0 --motion static -w yard");
+    program_run(0, "put 2 box:1,0.3,9 --at 2,0,0 --motion static -w yard");
+    program_run(0, "put 3 box:1,9,9 --at 3.5,0,0 --motion static -w yard");
+    program_run(0, "put 8 capsule:0.4,0.5 --at 0,2,-5 --character -w yard");
+    program_run(0, "put 9 capsule:0.4,0.5 --at 0,2,0 --character --step-height 0.35 --skin 0.02 "
+                   "--max-slope 45 --snap-distance 0.2 -w yard");
+    expect_output("walk 9 0,-0.6,0 --ticks 2 -w yard --json",
+                  "{'moves':[{'position':[0,1.4,0],'ground':null,'bumped':[]},"
+                  "{'position':[0,0.92,0],'ground':'1','normal':[0,1,0],'bumped':['1']}]}");
+    program_run(0, "walk 9 0.1,-0.05,0 --ticks 30 -w yard");
+    expect_output("walk 9 0.1,-0.05,0 -w yard --json",
+                  "{'moves':[{'position':[2.08,1.22,0],'ground':'2'}]}");
+    assert_string_equal(program_run(0, "walk 8 0,-5,0 -w yard")->printed,
+                        "TICK  POSITION   GROUND  NORMAL  BUMPED\n"
+                        "39    0,0.91,-5  1       0,1,0   1\n");
+    expect_complaint(1, "walk 3 1,0,0 -w yard", "character");
+    expect_complaint(5, "walk 4 1,0,0 -w yard", "4");
+}
+
 static void test_mistakes_are_named(void **state) {
     (void)state;
     static const char *const rewinds[] = {"0",   "-1",      "1,2",   "1,2,1.5", "1,0,1",
@@ -102,9 +123,8 @@ static void test_mistakes_are_named(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(test_picks_and_filters),
-        cmocka_unit_test(test_rewind),
-        cmocka_unit_test(test_touching),
+        cmocka_unit_test(test_picks_and_filters),  cmocka_unit_test(test_rewind),
+        cmocka_unit_test(test_touching),           cmocka_unit_test(test_a_character_walks),
         cmocka_unit_test(test_mistakes_are_named),
     };
     return cmocka_run_group_tests(tests, set_up, tear_down);
