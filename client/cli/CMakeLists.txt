@@ -6,8 +6,9 @@ collide_layer(cli
           commands/put.c commands/ray.c commands/remove.c commands/send.c commands/status.c
           commands/sweep.c commands/top.c commands/watch.c
           query.c commands/overlap.c commands/touching.c commands/walk.c
+          verify.c wire.c commands/record.c commands/replay.c
   BELOW collide_base collide_import collide_proto collide_static PkgConfig::JANSSON
-  USES collide_link)
+  USES collide_link collide_recording)
 
 add_executable(collide_program main.c)
 set_target_properties(collide_program PROPERTIES OUTPUT_NAME collide)

@@ -33,7 +33,7 @@ void help_overview(FILE *out, const command *const *commands, size_t count) {
           "  0 done, also when nothing was hit   4 no server, or no answer from it\n"
           "  1 the server refused                5 no such world, body or shape\n"
           "  2 a mistake on the command line     6 another client owns the world\n"
-          "  3 a file cannot be read\n",
+          "  3 a file cannot be read             7 a replay gave other results\n",
           out);
 }
 

@@ -9,6 +9,7 @@ typedef enum {
     OUTCOME_NO_SERVER = 4,
     OUTCOME_NOT_FOUND = 5,
     OUTCOME_OWNED = 6,
+    OUTCOME_DIFFERS = 7, /* A replay gave other results. */
 } outcome;
 
 /* One line on standard error, with control characters escaped. */

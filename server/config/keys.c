@@ -20,6 +20,7 @@ static const config_key daemon_keys[] = {
     {KEY_NUMBER, FIELD(drain_ms), .field.unit = LIMIT_MILLISECONDS, .field.most = 3600000},
     {KEY_CHOICE, FIELD(log_format), .choices = log_format_names},
     {KEY_CHOICE, FIELD(log_level), .choices = log_level_names},
+    {KEY_PATH, FIELD(record_directory)},
     {KEY_PATH, FIELD(tls_certificate)},
     {KEY_PATH, FIELD(tls_key)},
     {KEY_SWITCH, FIELD(allow_no_tokens)},

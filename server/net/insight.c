@@ -44,6 +44,7 @@ void insight_log(const service_event *event) {
         [SERVICE_REQUEST_REFUSED] = "request refused",
         [SERVICE_NOTICE_SENT] = "notice sent",
         [SERVICE_TICKS_OVERFLOW] = "contacts are not being updated",
+        [SERVICE_RECORDING_STOPPED] = "recording stopped",
     };
     const error *reason = event->reason;
     const log_subject subject = {

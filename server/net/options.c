@@ -1,5 +1,10 @@
 #include "net/options.h"
 
+#include <errno.h>
+#include <stdio.h>
+#include <unistd.h>
+#include <uv.h>
+
 #include "net/log.h"
 
 static status check_listener(const server_options *options, const endpoint *where, error *err) {
@@ -17,6 +22,17 @@ static status check_listener(const server_options *options, const endpoint *wher
     return STATUS_OK;
 }
 
+static status check_record_directory(const char *path, error *err) {
+    char inside[PATH_MAX + 2];
+    snprintf(inside, sizeof inside, "%s/.", path);
+    if (path[0] != '\0' && access(inside, W_OK) != 0) {
+        return error_set(err, STATUS_FAILED_PRECONDITION,
+                         "record_directory: cannot write in %.150s: %s", path,
+                         uv_strerror(uv_translate_sys_error(errno)));
+    }
+    return STATUS_OK;
+}
+
 status server_prepare(const server_options *options, tls_identity **identity, error *err) {
     *identity = NULL;
     for (size_t i = 0; i < options->listen.count; i++) {
@@ -28,6 +44,9 @@ status server_prepare(const server_options *options, tls_identity **identity, er
         if (options->http_listen.items[i].tls) {
             return error_set(err, STATUS_INVALID_ARGUMENT, "http_listen cannot be a tls: address");
         }
+    }
+    if (check_record_directory(options->record_directory, err) != STATUS_OK) {
+        return STATUS_FAILED_PRECONDITION;
     }
     const char *chain_path = options->tls_certificate;
     const char *key_path = options->tls_key[0] != '\0' ? options->tls_key : chain_path;

@@ -17,6 +17,7 @@ typedef struct {
     unsigned log_format, log_level; /* As log.h numbers them. */
     service_limits limits;
     char tls_certificate[PATH_MAX], tls_key[PATH_MAX];
+    char record_directory[PATH_MAX];
     bool allow_no_tokens; /* On a listener beyond loopback. */
     service_token tokens[SERVER_MAX_TOKENS];
     size_t token_count;

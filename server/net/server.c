@@ -47,6 +47,7 @@ static status adopt(server *self, const server_options *options, error *err) {
     if (outcome == STATUS_OK) {
         SWAP(self->connections.identity, identity);
         service_set_limits(self->host, &options->limits);
+        service_set_record_directory(self->host, options->record_directory);
         log_configure(options->log_format, options->log_level);
         self->options = *options;
     }

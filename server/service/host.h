@@ -11,6 +11,7 @@
 #include "service/chain.h"
 #include "service/lanes.h"
 #include "service/metrics.h"
+#include "service/recorder.h"
 #include "shape/store.h"
 
 struct service {
@@ -43,6 +44,7 @@ struct service {
     uint64_t last_epoch;
     metrics_counters counters;
     arena scratch;
+    studio recordings;
     bool draining;
 };
 

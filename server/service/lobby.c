@@ -157,6 +157,7 @@ static status create_room(service *host, const Collide__V1__Open *in, room **cre
     memcpy(place->name, in->world, strlen(in->world) + 1);
     place->keep = keep;
     place->epoch = ++host->last_epoch;
+    room_record(place);
     chain_append(&host->rooms, &place->host_link);
     host->room_count++;
     return STATUS_OK;

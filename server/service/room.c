@@ -1,6 +1,8 @@
 #include "service/room.h"
 
 #include "service/client.h"
+#include "service/reply.h"
+#include "service/serve.h"
 
 status room_create(service *host, const world_settings *settings, room **created, error *err) {
     room *place = BUDGET_NEW(&host->memory, room);
@@ -35,6 +37,24 @@ status room_create(service *host, const world_settings *settings, room **created
     return STATUS_OK;
 }
 
+/* It begins as a subscription to an empty world would. */
+void room_record(room *place) {
+    service *host = place->host;
+    if (host->recordings.directory[0] == '\0') {
+        return;
+    }
+    place->tape = recorder_start(&host->recordings, place->name, place->epoch,
+                                 host->limits.unread_bytes + 2 * host->limits.frame_bytes);
+    Collide__V1__TickResult so_far = COLLIDE__V1__TICK_RESULT__INIT;
+    Collide__V1__Update update = COLLIDE__V1__UPDATE__INIT;
+    update.result = &so_far;
+    buffer *frames = NULL;
+    const bool packed = serve_pack_opened(place, 0, &frames) &&
+                        reply_pack(&host->buffers, &frames, 0, &update.base);
+    recorder_add(place->tape, packed ? frames : NULL);
+    buffer_release(&frames);
+}
+
 static void tear_down(pool_job *job, worker *self) {
     (void)self;
     room *place = CONTAINER_OF(job, room, teardown);
@@ -53,6 +73,7 @@ room *room_retain(room *place) {
 
 void room_release(room *place) {
     if (--place->references == 0) {
+        recorder_end(place->tape);
         /* Freeing a big world takes long enough to be felt by every other client. */
         place->teardown.run = tear_down;
         lanes_submit(&place->host->lanes, LANE_HEAVY, &place->teardown);
@@ -77,6 +98,7 @@ static void note_subscribers(room *place, task *work) {
     for (int feed = 0; feed < FEED_COUNT; feed++) {
         work->updates[feed].wanted = false;
     }
+    work->updates[FEED_SCENE].wanted = recorder_is_running(place->tape);
     CHAIN_EACH(link, &place->members) {
         work->updates[CONTAINER_OF(link, service_client, member_link)->feed].wanted = true;
     }

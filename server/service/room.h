@@ -49,6 +49,7 @@ struct room {
     chain host_link, abandoned_link;
     uint64_t abandoned_ms;
     room_summary summary;
+    recorder *tape; /* NULL unless it is recorded. */
     room_meter meter;
     chain owner_queue, guest_queue, waiting_for_builds;
     unsigned readers;
@@ -59,6 +60,10 @@ struct room {
 
 /* Returns the first reference. */
 status room_create(service *host, const world_settings *settings, room **created, error *err);
+
+/* If the service records worlds, starts on this one, which must be new and have its name. */
+void room_record(room *place);
+
 room *room_retain(room *place);
 void room_release(room *place);
 

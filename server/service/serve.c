@@ -42,11 +42,7 @@ void serve_publish(task *work, feed_kind feed, const Collide__V1__Update *update
     }
 }
 
-status serve_greeting(task *work, worker *self, arena *memory, error *err) {
-    (void)self;
-    (void)memory;
-    (void)err;
-    const room *place = work->room;
+bool serve_pack_opened(const room *place, uint64_t id, buffer **out) {
     world_settings in_force = world_get_settings(place->space);
     Collide__V1__Settings settings = COLLIDE__V1__SETTINGS__INIT;
     settings.contact_case = COLLIDE__V1__SETTINGS__CONTACT_CONTACT_DISTANCE;
@@ -60,15 +56,15 @@ status serve_greeting(task *work, worker *self, arena *memory, error *err) {
 
     Collide__V1__Opened__LimitsEntry entries[LIMIT_COUNT];
     Collide__V1__Opened__LimitsEntry *limits[LIMIT_COUNT];
-    pthread_mutex_lock(&work->host->limits_lock);
+    pthread_mutex_lock(&place->host->limits_lock);
     for (size_t i = 0; i < LIMIT_COUNT; i++) {
         collide__v1__opened__limits_entry__init(&entries[i]);
         entries[i].key = (char *)limit_specs[i].name;
         entries[i].value =
-            limit_value(limit_specs[i].per_world ? &place->limits : &work->host->limits, i);
+            limit_value(limit_specs[i].per_world ? &place->limits : &place->host->limits, i);
         limits[i] = &entries[i];
     }
-    pthread_mutex_unlock(&work->host->limits_lock);
+    pthread_mutex_unlock(&place->host->limits_lock);
 
     Collide__V1__Opened opened = COLLIDE__V1__OPENED__INIT;
     opened.epoch = place->epoch;
@@ -77,6 +73,13 @@ status serve_greeting(task *work, worker *self, arena *memory, error *err) {
     opened.n_limits = LIMIT_COUNT;
     opened.limits = limits;
     opened.server_version = COLLIDE_VERSION;
-    serve_confirm(work, &opened.base);
+    return reply_pack(&place->host->buffers, out, id, &opened.base);
+}
+
+status serve_greeting(task *work, worker *self, arena *memory, error *err) {
+    (void)self;
+    (void)memory;
+    (void)err;
+    serve_pack_opened(work->room, work->request.id, &work->reply);
     return STATUS_OK;
 }

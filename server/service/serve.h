@@ -19,6 +19,9 @@ status serve_check_shape_memory(const room *place, error *err);
  * memory runs out there is no reply, which closes the client. */
 void serve_confirm(task *work, const ProtobufCMessage *body);
 
+/* Appends the Opened that tells a world's settings and limits. False if memory ran out. */
+bool serve_pack_opened(const room *place, uint64_t id, buffer **out);
+
 /* Packs news for one kind of subscriber, if there is any. */
 void serve_publish(task *work, feed_kind feed, const Collide__V1__Update *update);
 

@@ -1,5 +1,6 @@
 #include "service/service.h"
 
+#include <stdio.h>
 #include <time.h>
 #include <unistd.h>
 #include <xxhash.h>
@@ -33,6 +34,7 @@ static void init_host(service *host, const service_options *options) {
     host->scratch.account = &host->memory;
     host->last_epoch = first_epoch();
     buffer_pool_init(&host->buffers, &host->memory);
+    studio_init(&host->recordings, &host->options, &host->memory);
     pthread_mutex_init(&host->limits_lock, NULL);
     pthread_mutex_init(&host->finished_lock, NULL);
     pthread_cond_init(&host->task_finished, NULL);
@@ -69,6 +71,9 @@ status service_create(const service_options *options, service **created, error *
 }
 
 static void publish(const task *work) {
+    if (work->updates[FEED_SCENE].due) {
+        recorder_add(work->room->tape, work->updates[FEED_SCENE].frames);
+    }
     CHAIN_EACH(link, &work->room->members) {
         service_client *member = CONTAINER_OF(link, service_client, member_link);
         if (work->updates[member->feed].due) {
@@ -125,6 +130,9 @@ void service_poll(service *host) {
     collect_finished(host, false);
     resume_deferred(host);
     lobby_expire(host);
+    for (error why; studio_next_failure(&host->recordings, &why);) {
+        meter_report(host, SERVICE_RECORDING_STOPPED, NULL, NULL, &why);
+    }
     if (lanes_are_crowded(&host->lanes)) {
         lanes_relieve(&host->lanes, host_now_ms(host));
     }
@@ -168,6 +176,10 @@ status service_set_tokens(service *host, const service_token *tokens, size_t cou
     return STATUS_OK;
 }
 
+void service_set_record_directory(service *host, const char *path) {
+    snprintf(host->recordings.directory, sizeof host->recordings.directory, "%s", path);
+}
+
 void service_drain(service *host) {
     host->draining = true;
     advance_all(host);
@@ -196,6 +208,7 @@ void service_destroy(service *host) {
     if (host->store != NULL) {
         shape_store_destroy(host->store);
     }
+    studio_free(&host->recordings);
     task_free_spares(host);
     budget_free(host->access.tokens);
     arena_free(&host->scratch);

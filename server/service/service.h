@@ -60,6 +60,7 @@ typedef enum {
     SERVICE_REQUEST_REFUSED,
     SERVICE_NOTICE_SENT,
     SERVICE_TICKS_OVERFLOW, /* Only for the first of a run of such ticks. */
+    SERVICE_RECORDING_STOPPED,
 } service_event_kind;
 
 /* Something for the operator's log. Each pointer is NULL where it does not apply. */
@@ -96,6 +97,9 @@ void service_set_limits(service *host, const service_limits *limits);
 /* Copies them, or changes nothing. With none, as at first, anyone may do anything. A client that
  * could no longer open its world is closed. */
 status service_set_tokens(service *host, const service_token *tokens, size_t count, error *err);
+
+/* Each world that is created from now on is recorded to a file there. Empty is for none. */
+void service_set_record_directory(service *host, const char *path);
 
 /* Collects finished work, starts what was waiting for it, and ends what has run out of time. */
 void service_poll(service *host);

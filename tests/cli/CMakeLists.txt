@@ -21,5 +21,10 @@ add_dependencies(test_cli_offline collide_program)
 add_dependencies(test_cli_online collide_program collided)
 collide_test(cli_secure SOURCES secure.c USES test_program test_daemon test_certificate)
 add_dependencies(test_cli_secure collide_program)
+collide_test(cli_recordings SOURCES recordings.c USES collide_recording test_program test_daemon)
+target_compile_definitions(test_cli_recordings PRIVATE
+  DEMO_PATH="$<TARGET_FILE:collide-demo>" GAME_PATH="$<TARGET_FILE:lib_example_game>"
+  FIXTURE_PATH="${CMAKE_CURRENT_SOURCE_DIR}/format1.collide")
+add_dependencies(test_cli_recordings collide_program collided collide-demo lib_example_game)
 collide_test(cli_queries SOURCES queries.c USES collide_base test_program test_daemon)
 add_dependencies(test_cli_queries collide_program collided)

@@ -27,6 +27,12 @@ add_test(NAME lib_example COMMAND ${CMAKE_COMMAND}
   -DPROGRAM=$<TARGET_FILE:lib_example> -DSOURCE=${library_folder}/example.c
   -DGUIDE=${PROJECT_SOURCE_DIR}/docs/library.md -P ${CMAKE_CURRENT_SOURCE_DIR}/example.cmake)
 
+add_executable(lib_example_game ${library_folder}/example_game.c)
+target_link_libraries(lib_example_game PRIVATE collide_shared)
+add_test(NAME lib_example_game COMMAND ${CMAKE_COMMAND}
+  -DPROGRAM=$<TARGET_FILE:lib_example_game> -DSOURCE=${library_folder}/example_game.c
+  -DGUIDE=${PROJECT_SOURCE_DIR}/docs/game-guide.md -P ${CMAKE_CURRENT_SOURCE_DIR}/guide.cmake)
+
 add_test(NAME lib_exports COMMAND ${CMAKE_COMMAND}
   -DNM=${CMAKE_NM} -DLIBRARY=$<TARGET_FILE:collide_shared>
   -DHEADER=${library_folder}/include/collide/collide.h -P ${CMAKE_CURRENT_SOURCE_DIR}/exports.cmake)

@@ -8,8 +8,7 @@
 #include "cli/command.h"
 #include "cli/output.h"
 #include "cli/protojson.h"
-#include "collide.pb-c.h"
-#include "lib/link.h"
+#include "cli/wire.h"
 
 typedef struct {
     session *run;
@@ -19,10 +18,6 @@ typedef struct {
     size_t line;
     bool refused;
 } sender;
-
-static outcome link_failed(const sender *self, const failure *why) {
-    return session_check(self->run, (cld_error){why->code, why->message});
-}
 
 /* A request with neither an id nor a kind gets this notice, and no response. */
 static bool is_about_a_bad_frame(const Collide__V1__Response *response) {
@@ -53,14 +48,8 @@ static outcome show_frame(sender *self, link_frame frame, bool *answered) {
 
 /* Not before there is something to send: a server gives a silent newcomer only a few seconds. */
 static outcome connect_once(sender *self) {
-    failure why;
     const cld_options options = session_client_options(self->run);
-    if (self->link != NULL ||
-        link_connect(session_address(self->run), &options, &self->link, &why) == CLD_OK) {
-        return OUTCOME_OK;
-    }
-    return why.code == CLD_INVALID_ARGUMENT ? fail_with(OUTCOME_USAGE, "%s", why.message)
-                                            : link_failed(self, &why);
+    return self->link != NULL ? OUTCOME_OK : wire_connect(self->run, &options, &self->link);
 }
 
 static void fill_in_token(Collide__V1__Request *request, const char *token) {
@@ -78,17 +67,12 @@ static void fill_in_token(Collide__V1__Request *request, const char *token) {
 static outcome exchange(sender *self, ProtobufCMessage *request) {
     TRY(connect_once(self));
     fill_in_token((Collide__V1__Request *)request, self->run->token);
+    TRY(wire_send(self->run, self->link, (Collide__V1__Request *)request));
     failure why;
-    uint8_t *room = NULL;
-    if (link_reserve(self->link, protobuf_c_message_get_packed_size(request), &room, &why) !=
-        CLD_OK) {
-        return link_failed(self, &why);
-    }
-    link_commit(self->link, protobuf_c_message_pack(request, room));
     for (bool answered = false; !answered;) {
         link_frame frame;
         if (link_receive(self->link, self->run->timeout_ms, &frame, &why) != CLD_OK) {
-            return link_failed(self, &why);
+            return wire_failed(self->run, &why);
         }
         TRY(show_frame(self, frame, &answered));
     }
@@ -164,7 +148,7 @@ static outcome show_pushes(sender *self, int timeout_ms) {
         bool answered = false;
         const cld_code code = link_receive(self->link, timeout_ms, &frame, &why);
         if (code != CLD_OK) {
-            return code == CLD_TIMEOUT ? OUTCOME_OK : link_failed(self, &why);
+            return code == CLD_TIMEOUT ? OUTCOME_OK : wire_failed(self->run, &why);
         }
         TRY(show_frame(self, frame, &answered));
     }
