@@ -1,0 +1,21 @@
+import js from "@eslint/js";
+import { defineConfig, globalIgnores } from "eslint/config";
+import globals from "globals";
+import typescript from "typescript-eslint";
+
+export default defineConfig(
+    globalIgnores(["**/dist/", "**/gen/"]),
+    js.configs.recommended,
+    typescript.configs.strict,
+    { languageOptions: { globals: globals.node } },
+    { files: ["client/viewer/**"], languageOptions: { globals: globals.browser } },
+    {
+        files: ["**/*.ts"],
+        rules: {
+            "@typescript-eslint/explicit-function-return-type": [
+                "error",
+                { allowExpressions: true },
+            ],
+        },
+    },
+);
