@@ -86,6 +86,7 @@ outcome session_call(const session *run, cld_code code) {
 cld_options session_client_options(const session *run) {
     return (cld_options){
         .timeout_ms = run->timeout_ms,
+        .no_reconnect = true,
         .tls_ca_file = option_or_variable(&run->args, OPTION_TLS_CA, "COLLIDE_TLS_CA"),
         .tls_server_name = session_option(run, OPTION_TLS_NAME),
         .tls_skip_verify = session_has(run, OPTION_TLS_SKIP_VERIFY),

@@ -97,7 +97,7 @@ cld_code cld_connect(cld_client *client, const char *address) {
     forget_connection(client);
     address = address == NULL ? CLD_DEFAULT_ADDRESS : address;
     cld_code code = link_connect(address, &client->options, &client->link, &client->last_error);
-    if (code == CLD_OK && client->options.reconnect_ms != 0 && strcmp(address, "embedded:") != 0) {
+    if (code == CLD_OK && !client->options.no_reconnect && strcmp(address, "embedded:") != 0) {
         link_expect_acknowledgement(client->link, client->options.timeout_ms);
         client->redial = redial_create(address);
         code = client->redial != NULL ? CLD_OK
@@ -193,14 +193,20 @@ static cld_code reconnect(cld_client *client, deadline *end, failure *why) {
     return code;
 }
 
+static cld_code await_frame(cld_client *client, deadline end, link_frame *frame, failure *why) {
+    if (client->redial != NULL && keeper_owes_refusal(&client->redial->kept)) {
+        return keeper_refusal(&client->redial->kept, frame, why);
+    }
+    return link_receive(client->link, deadline_left_ms(end), frame, why);
+}
+
 static cld_code read_frame(cld_client *client, deadline *end, link_frame *frame) {
     if (client->link == NULL) {
         return report_loss(client);
     }
     failure why;
     cld_code code = CLD_OK;
-    while ((code = link_receive(client->link, deadline_left_ms(*end), frame, &why)) ==
-           CLD_DISCONNECTED) {
+    while ((code = await_frame(client, *end, frame, &why)) == CLD_DISCONNECTED) {
         if (client->notice.code != CLD_OK) {
             const failure cause = why;
             failure_format(&why, code, "%.250s: %.252s", cause.message, client->notice.message);

@@ -83,7 +83,6 @@ static cld_code follow_open(keeper *self, const journal_entry *entry, const cld_
         return failure_no_memory(why, "a world");
     }
     world->open = request->open;
-    world->opened_by = entry->id;
     world->epoch = opened->epoch;
     world->tick = opened->tick;
     world->rebuildable = request->open->mode == WIRE_MODE(CREATE);
@@ -127,6 +126,7 @@ cld_code keeper_follow(keeper *self, const cld_message *message, failure *why) {
                                                    : CLD_OK;
     case WIRE_CASE(REQUEST, CLOSE):
         forget_world(world);
+        self->closed_by = entry->id;
         break;
     case WIRE_CASE(REQUEST, SUBSCRIBE):
         world->subscribed = true;
@@ -138,8 +138,7 @@ cld_code keeper_follow(keeper *self, const cld_message *message, failure *why) {
         world->tick = changes_world ? message->tick_result.number : world->tick;
         break;
     case WIRE_CASE(REQUEST, REGISTER_SHAPE):
-        /* A big shape's response can come after its world was closed and another opened. */
-        changes_world = entry->id > world->opened_by;
+        changes_world = entry->id > self->closed_by;
         break;
     default:
         changes_world = entry->kind == WIRE_CASE(REQUEST, RELEASE_SHAPE);
@@ -148,6 +147,22 @@ cld_code keeper_follow(keeper *self, const cld_message *message, failure *why) {
         forget_copy(world);
     }
     return CLD_OK;
+}
+
+bool keeper_owes_refusal(const keeper *self) {
+    const journal_entry *oldest = journal_next(&self->unanswered, NULL);
+    return oldest != NULL && oldest->id < self->dropped_below;
+}
+
+cld_code keeper_refusal(keeper *self, link_frame *frame, failure *why) {
+    wire_error error = COLLIDE__V1__ERROR__INIT;
+    error.code = COLLIDE__V1__CODE__CODE_FAILED_PRECONDITION;
+    error.message = "the connection was lost, and this request's world has been closed";
+    wire_response response = COLLIDE__V1__RESPONSE__INIT;
+    response.id = journal_next(&self->unanswered, NULL)->id;
+    response.kind_case = WIRE_CASE(RESPONSE, ERROR);
+    response.error = &error;
+    return make_up(self, &response, frame, why);
 }
 
 cld_code keeper_lagging_notice(keeper *self, link_frame *frame, failure *why) {

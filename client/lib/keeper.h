@@ -8,8 +8,7 @@
 
 /* The open world. A zeroed one is none. */
 typedef struct {
-    wire_open *open;    /* The request that opened it. */
-    uint64_t opened_by; /* That request's id. */
+    wire_open *open; /* The request that opened it. */
     uint64_t epoch, tick;
     bool subscribed;
     bool rebuildable; /* It was created here, and the copy has kept up. */
@@ -21,6 +20,9 @@ typedef struct {
 typedef struct {
     uint64_t claim; /* Tells this owner from any other. */
     journal unanswered;
+    /* A big shape's response can come after its world was closed. These are request ids. */
+    uint64_t closed_by;     /* The latest close that was answered. */
+    uint64_t dropped_below; /* `closed_by` at the latest loss: older ones are not sent again. */
     kept_world world;
     arena scratch;
     fifo made_up; /* A frame that did not come from the server as it is. */
@@ -39,6 +41,10 @@ cld_code keeper_correct(keeper *self, const cld_message *message, link_frame *fr
 
 /* Call this on each message as it arrives, corrected. */
 cld_code keeper_follow(keeper *self, const cld_message *message, failure *why);
+
+/* Whether a request that was dropped still needs its response, and that response. */
+bool keeper_owes_refusal(const keeper *self);
+cld_code keeper_refusal(keeper *self, link_frame *frame, failure *why);
 
 /* The notice that tells a subscriber to start over, as it must on a new connection. */
 cld_code keeper_lagging_notice(keeper *self, link_frame *frame, failure *why);

@@ -127,6 +127,18 @@ bool replica_follow(replica *self, wire_tick *tick, const cld_tick_result *resul
     return true;
 }
 
+/* Without what goes without saying, so that a body takes no more room than when it was put. */
+static wire_pose *pose_of(replica_place *place, wire_pose *room) {
+    const double *at = place->position;
+    const float *turn = place->rotation;
+    collide__v1__pose__init(room);
+    room->n_position = at[0] != 0 || at[1] != 0 || at[2] != 0 ? 3 : 0;
+    room->position = place->position;
+    room->n_rotation = turn[0] != 0 || turn[1] != 0 || turn[2] != 0 || turn[3] != 1 ? 4 : 0;
+    room->rotation = place->rotation;
+    return room->n_position + room->n_rotation > 0 ? room : NULL;
+}
+
 bool replica_put_all(replica *self, arena *memory, wire_tick *tick) {
     tick->n_put = self->bodies.count;
     tick->put = ARENA_ARRAY(memory, wire_body *, tick->n_put);
@@ -140,12 +152,7 @@ bool replica_put_all(replica *self, arena *memory, wire_tick *tick) {
         if (out == NULL || (out->shape = shelf_mention(body->shape, memory)) == NULL) {
             return false;
         }
-        collide__v1__pose__init(&poses[i]);
-        poses[i].n_position = 3;
-        poses[i].position = self->places.items[i].position;
-        poses[i].n_rotation = 4;
-        poses[i].rotation = self->places.items[i].rotation;
-        out->pose = &poses[i];
+        out->pose = pose_of(&self->places.items[i], &poses[i]);
         tick->put[i] = out;
     }
     return true;

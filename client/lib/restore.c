@@ -1,10 +1,16 @@
 #include "lib/restore.h"
 
+#include <string.h>
+
+#include "base/macros.h"
 #include "lib/unmarshal.h"
 #include "lib/unpack.h"
 
 /* How far requests may run ahead of their responses. */
 enum { WINDOW_REQUESTS = 256, WINDOW_BYTES = 1 << 20 };
+
+/* Around a tick's bodies, and the most that the server makes of each byte of them. */
+enum { TICK_ENVELOPE_BYTES = 32, UNPACKED_PER_BYTE = 32 };
 
 /* The game never sees these requests, and its own count up from 1. */
 #define OWN_REQUEST_ID UINT64_MAX
@@ -182,15 +188,53 @@ static cld_code register_shapes(restorer *self, shelf_shape *const *order, size_
     return code;
 }
 
-/* Under the number of the last tick that was answered, so that the game's next one follows. */
-static cld_code put_bodies(restorer *self) {
-    kept_world *world = &self->kept->world;
-    wire_tick tick = COLLIDE__V1__TICK__INIT;
-    tick.number = world->tick;
-    if (!replica_put_all(&world->copy, &self->memory, &tick)) {
-        return failure_no_memory(self->why, "the bodies");
+static size_t limit_named(const cld_opened *opened, const char *name) {
+    for (size_t i = 0; i < opened->limit_count; i++) {
+        if (strcmp(opened->limits[i].name, name) == 0) {
+            return (size_t)opened->limits[i].value;
+        }
     }
-    const cld_code code = call(self, REQUEST(TICK, tick, &tick), CLD_MESSAGE_TICK_RESULT);
+    return SIZE_MAX;
+}
+
+/* What the bodies in one tick should come to, and what they may. */
+typedef struct {
+    size_t usual_bytes, most_bytes;
+} tick_room;
+
+static tick_room room_in_a_tick(const cld_opened *opened) {
+    const size_t frame_bytes = limit_named(opened, "frame_bytes");
+    const size_t most = frame_bytes - size_min(frame_bytes, TICK_ENVELOPE_BYTES);
+    return (tick_room){size_min(most, limit_named(opened, "request_bytes") / UNPACKED_PER_BYTE),
+                       most};
+}
+
+static size_t put_bytes(wire_body **bodies, size_t count) {
+    wire_tick tick = COLLIDE__V1__TICK__INIT;
+    tick.put = bodies;
+    tick.n_put = count;
+    return collide__v1__tick__get_packed_size(&tick);
+}
+
+/* How many of the bodies that are left go in the next of at most `ticks` ticks. */
+static size_t next_share(const wire_tick *left, uint64_t ticks, tick_room room) {
+    if (ticks == 1) {
+        return left->n_put;
+    }
+    const size_t even_bytes = (size_t)(put_bytes(left->put, left->n_put) / ticks);
+    size_t count = 0;
+    for (size_t bytes = 0; count < left->n_put; count++) {
+        const size_t room_bytes = bytes < even_bytes ? room.most_bytes : room.usual_bytes;
+        bytes += put_bytes(&left->put[count], 1);
+        if (bytes > room_bytes && count > 0) {
+            break;
+        }
+    }
+    return count;
+}
+
+static cld_code put_share(restorer *self, wire_tick *tick) {
+    const cld_code code = call(self, REQUEST(TICK, tick, tick), CLD_MESSAGE_TICK_RESULT);
     if (code != CLD_OK) {
         return code;
     }
@@ -199,8 +243,31 @@ static cld_code put_bodies(restorer *self) {
         const cld_error *error = &result->rejections->error;
         return failure_set(self->why, error->code, "a body was rejected: %s", error->message);
     }
-    return roster_reconcile(&world->contacts, &result->contacts)
+    return roster_survey(&self->kept->world.contacts, &result->contacts)
                ? CLD_OK
+               : failure_no_memory(self->why, "the contacts");
+}
+
+/* The last tick has the number of the last that was answered, so that the game's next one follows.
+ * Any before it take the lowest numbers, to which the game is least likely to rewind. */
+static cld_code put_bodies(restorer *self, tick_room room) {
+    kept_world *world = &self->kept->world;
+    wire_tick left = COLLIDE__V1__TICK__INIT;
+    if (!replica_put_all(&world->copy, &self->memory, &left)) {
+        return failure_no_memory(self->why, "the bodies");
+    }
+    roster_begin_survey(&world->contacts);
+    cld_code code = CLD_OK;
+    for (uint64_t number = 0; code == CLD_OK && number < world->tick;) {
+        wire_tick tick = left;
+        tick.n_put = next_share(&left, world->tick - number, room);
+        left.put += tick.n_put;
+        left.n_put -= tick.n_put;
+        tick.number = number = left.n_put == 0 ? world->tick : number + 1;
+        code = put_share(self, &tick);
+    }
+    return code != CLD_OK || roster_reconcile(&world->contacts)
+               ? code
                : failure_no_memory(self->why, "the contacts");
 }
 
@@ -225,9 +292,13 @@ static cld_code rebuild(restorer *self) {
     /* From here on, no world that exists is fit to resume until this one is whole. */
     world->epoch = 0;
     cld_code code = call(self, REQUEST(OPEN, open, world->open), CLD_MESSAGE_OPENED);
-    const uint64_t epoch = code == CLD_OK ? self->response->opened.epoch : 0;
-    code = code == CLD_OK ? register_shapes(self, order, count) : code;
-    code = code == CLD_OK && world->tick > 0 ? put_bodies(self) : code;
+    if (code != CLD_OK) {
+        return code;
+    }
+    const uint64_t epoch = self->response->opened.epoch;
+    const tick_room room = room_in_a_tick(&self->response->opened);
+    code = register_shapes(self, order, count);
+    code = code == CLD_OK ? put_bodies(self, room) : code;
     code = code == CLD_OK ? release_spare_ids(self, order, count) : code;
     world->epoch = code == CLD_OK ? epoch : 0;
     return code;
@@ -282,8 +353,9 @@ cld_code restore(keeper *kept, server_link *link, int timeout_ms, bool *rebuilt,
                    ? call(&self, REQUEST(OPEN, open, open), CLD_MESSAGE_OPENED)
                    : own_again(&self, rebuilt);
     }
+    kept->dropped_below = kept->closed_by;
     while (code == CLD_OK && (at = journal_next(&kept->unanswered, at)) != NULL) {
-        code = send_again(&self, at);
+        code = at->id < kept->dropped_below ? CLD_OK : send_again(&self, at);
     }
     arena_free(&self.memory);
     arena_free(&self.responses);

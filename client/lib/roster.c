@@ -1,5 +1,6 @@
 #include "lib/roster.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/macros.h"
@@ -18,17 +19,15 @@ static cursor cursor_start(const roster *self) {
     return (cursor){first, first == NULL ? NULL : first + self->pairs.count};
 }
 
-/* Takes the next pair if it precedes that of `row`, or if there is no such row. */
-static const roster_pair *take_earlier(cursor *known, const cld_contacts *rows, size_t row) {
-    const bool earlier = known->next != known->end &&
-                         (row == rows->count ||
-                          precedes(known->next->a, known->next->b, rows->a[row], rows->b[row]));
+/* These take the next pair if it precedes the given one, or if it is that one. */
+static const roster_pair *take_earlier(cursor *known, uint64_t a, uint64_t b) {
+    const bool earlier =
+        known->next != known->end && precedes(known->next->a, known->next->b, a, b);
     return earlier ? known->next++ : NULL;
 }
 
-static const roster_pair *take_same(cursor *known, const cld_contacts *rows, size_t row) {
-    const bool same = known->next != known->end && known->next->a == rows->a[row] &&
-                      known->next->b == rows->b[row];
+static const roster_pair *take_same(cursor *known, uint64_t a, uint64_t b) {
+    const bool same = known->next != known->end && known->next->a == a && known->next->b == b;
     return same ? known->next++ : NULL;
 }
 
@@ -53,17 +52,19 @@ bool roster_follow(roster *self, const cld_contacts *events) {
         return false;
     }
     cursor known = cursor_start(self);
-    for (size_t row = 0; row < events->count || known.next != known.end;) {
-        const roster_pair *former = take_earlier(&known, events, row);
-        if (former != NULL) {
-            LIST_PUSH(&self->spare, *former);
-            continue;
+    for (size_t row = 0; row < events->count;) {
+        const uint64_t a = events->a[row], b = events->b[row];
+        for (const roster_pair *unchanged; (unchanged = take_earlier(&known, a, b));) {
+            LIST_PUSH(&self->spare, *unchanged);
         }
-        former = take_same(&known, events, row);
-        roster_pair pair = {events->a[row], events->b[row], former != NULL && former->penetrating};
+        const roster_pair *former = take_same(&known, a, b);
+        roster_pair pair = {a, b, former != NULL && former->penetrating};
         if (play_rows(events, &row, &pair)) {
             LIST_PUSH(&self->spare, pair);
         }
+    }
+    while (known.next != known.end) {
+        LIST_PUSH(&self->spare, *known.next++);
     }
     SWAP(self->pairs, self->spare);
     return true;
@@ -74,29 +75,61 @@ static void add_correction(roster *self, cld_contact contact, cld_event event) {
     LIST_PUSH(&self->corrections, contact);
 }
 
-bool roster_reconcile(roster *self, const cld_contacts *present) {
-    self->corrections.count = 0;
-    if (!LIST_RESERVE(NULL, &self->corrections, self->pairs.count + 2 * present->count)) {
+void roster_begin_survey(roster *self) {
+    self->findings.count = 0;
+}
+
+/* Nothing moves during a rebuild, so all of a pair's rows come in one tick. */
+bool roster_survey(roster *self, const cld_contacts *events) {
+    if (!LIST_RESERVE(NULL, &self->findings, events->count)) {
         return false;
     }
+    for (size_t row = 0; row < events->count;) {
+        const cld_contact contact = cld_contact_at(events, row);
+        roster_pair pair = {contact.a, contact.b, false};
+        play_rows(events, &row, &pair);
+        LIST_PUSH(&self->findings, ((roster_finding){contact, pair.penetrating}));
+    }
+    return true;
+}
+
+static int compare_findings(const void *left, const void *right) {
+    const cld_contact *x = left, *y = right;
+    return precedes(y->a, y->b, x->a, x->b) - precedes(x->a, x->b, y->a, y->b);
+}
+
+static void end_contact(roster *self, const roster_pair *pair) {
+    add_correction(self, (cld_contact){.a = pair->a, .b = pair->b}, CLD_EVENT_END);
+}
+
+bool roster_reconcile(roster *self) {
+    const size_t count = self->findings.count;
+    self->corrections.count = 0;
+    if (!LIST_RESERVE(NULL, &self->corrections, self->pairs.count + 2 * count)) {
+        return false;
+    }
+    if (count > 1) {
+        qsort(self->findings.items, count, sizeof *self->findings.items, compare_findings);
+    }
     cursor known = cursor_start(self);
-    for (size_t row = 0; row < present->count || known.next != known.end;) {
-        const roster_pair *former = take_earlier(&known, present, row);
-        if (former != NULL) {
-            add_correction(self, (cld_contact){.a = former->a, .b = former->b}, CLD_EVENT_END);
-            continue;
+    for (size_t i = 0; i < count; i++) {
+        const cld_contact contact = self->findings.items[i].contact;
+        const bool penetrating = self->findings.items[i].penetrating;
+        for (const roster_pair *gone; (gone = take_earlier(&known, contact.a, contact.b));) {
+            end_contact(self, gone);
         }
-        former = take_same(&known, present, row);
-        const cld_contact contact = cld_contact_at(present, row);
-        roster_pair now = {contact.a, contact.b, false};
-        play_rows(present, &row, &now);
+        const roster_pair *former = take_same(&known, contact.a, contact.b);
         if (former == NULL) {
             add_correction(self, contact, CLD_EVENT_BEGIN);
         }
-        if (now.penetrating != (former != NULL && former->penetrating)) {
-            add_correction(self, contact, now.penetrating ? CLD_EVENT_PENETRATE : CLD_EVENT_EMERGE);
+        if (penetrating != (former != NULL && former->penetrating)) {
+            add_correction(self, contact, penetrating ? CLD_EVENT_PENETRATE : CLD_EVENT_EMERGE);
         }
     }
+    while (known.next != known.end) {
+        end_contact(self, known.next++);
+    }
+    LIST_FREE(&self->findings);
     return true;
 }
 
@@ -210,4 +243,5 @@ void roster_free(roster *self) {
     LIST_FREE(&self->pairs);
     LIST_FREE(&self->spare);
     LIST_FREE(&self->corrections);
+    LIST_FREE(&self->findings);
 }

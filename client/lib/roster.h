@@ -12,17 +12,27 @@ typedef struct {
     bool penetrating;
 } roster_pair;
 
+/* A pair that is in contact in a world that was built again. */
+typedef struct {
+    cld_contact contact;
+    bool penetrating;
+} roster_finding;
+
 typedef struct {
     LIST(roster_pair) pairs, spare; /* In the order of rows. */
     LIST(cld_contact) corrections;  /* Likewise. They belong before the next tick's rows. */
+    LIST(roster_finding) findings;
 } roster;
 
 /* Each of these returns false if memory ran out. */
 
 bool roster_follow(roster *self, const cld_contacts *events);
 
-/* Works out `corrections` from the first events of the new world. */
-bool roster_reconcile(roster *self, const cld_contacts *present);
+/* To work out `corrections`, begin, show it the events of each tick that puts the new world's
+ * bodies, and reconcile. */
+void roster_begin_survey(roster *self);
+bool roster_survey(roster *self, const cld_contacts *events);
+bool roster_reconcile(roster *self);
 
 /* Adds the corrections to a result whose columns have been checked, and forgets them. */
 bool roster_correct(roster *self, wire_tick_result *result, bool with_sites, arena *memory);

@@ -21,8 +21,9 @@ static cld_client *expect_connect(const char *address, cld_options options, cld_
 }
 
 static cld_client *open_securely(const site *place, const certificate_files *files) {
-    cld_client *client = expect_connect(place->daemon.address,
-                                        (cld_options){.tls_ca_file = files->authority}, CLD_OK, "");
+    cld_client *client = expect_connect(
+        place->daemon.address, (cld_options){.tls_ca_file = files->authority, .no_reconnect = true},
+        CLD_OK, "");
     assert_int_equal(cld_open(client, NULL, NULL), CLD_OK);
     return client;
 }

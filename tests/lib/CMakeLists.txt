@@ -13,7 +13,7 @@ target_link_options(test_lib_connection PRIVATE LINKER:--wrap=getaddrinfo)
 collide_test(lib_session SOURCES session_test.c USES collide_static collide_base test_daemon)
 add_library(lib_relay STATIC relay.c)
 target_link_libraries(lib_relay PUBLIC collide_static collide_base test_daemon test_folder)
-collide_test(lib_reconnect SOURCES reconnect_test.c USES lib_relay)
+collide_test(lib_reconnect SOURCES reconnect_test.c USES lib_relay lib_peer)
 collide_test(lib_outage SOURCES outage_test.c USES lib_relay collide_geometry)
 collide_test(lib_allocation SOURCES allocation_test.c USES collide_static test_daemon)
 target_link_options(test_lib_allocation PRIVATE

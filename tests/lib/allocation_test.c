@@ -36,7 +36,7 @@ int __wrap_posix_memalign(void **memory, size_t alignment, size_t size) {
 
 enum { BALLS = 100, WARM_TICKS = 10, STEADY_TICKS = 600 };
 
-static void expect_no_allocation(int reconnect_ms) {
+static void expect_no_allocation(bool no_reconnect) {
     static cld_body balls[BALLS];
     static uint64_t ids[BALLS];
     static cld_dvec3 positions[BALLS];
@@ -55,7 +55,7 @@ static void expect_no_allocation(int reconnect_ms) {
     test_daemon server;
     assert_true(test_daemon_start(&server, NULL, 1));
     cld_client *client =
-        cld_create(&(cld_options){.timeout_ms = CLD_FOREVER, .reconnect_ms = reconnect_ms});
+        cld_create(&(cld_options){.timeout_ms = CLD_FOREVER, .no_reconnect = no_reconnect});
     assert_int_equal(cld_connect(client, server.address), CLD_OK);
     assert_int_equal(cld_open(client, NULL, NULL), CLD_OK);
 
@@ -74,8 +74,8 @@ static void expect_no_allocation(int reconnect_ms) {
 
 static void test_a_steady_tick_allocates_nothing(void **state) {
     (void)state;
-    expect_no_allocation(0);
-    expect_no_allocation(CLD_FOREVER);
+    expect_no_allocation(true);
+    expect_no_allocation(false);
 }
 
 int main(void) {

@@ -48,7 +48,9 @@ static struct sockaddr_un socket_address(const peer *self) {
 }
 
 void peer_start(peer *self, const cld_options *options) {
-    *self = (peer){.client = cld_create(options), .socket = -1, .folder = "/tmp/collide-XXXXXX"};
+    cld_options chosen = options == NULL ? (cld_options){0} : *options;
+    chosen.no_reconnect = chosen.reconnect_ms == 0;
+    *self = (peer){.client = cld_create(&chosen), .socket = -1, .folder = "/tmp/collide-XXXXXX"};
     assert_non_null(mkdtemp(self->folder));
     snprintf(self->address, sizeof self->address, "unix:%s/socket", self->folder);
     const struct sockaddr_un place = socket_address(self);

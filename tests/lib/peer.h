@@ -21,6 +21,7 @@ typedef struct {
 /* `type` is "Request" or "Response". */
 peer_message peer_encode(const char *type, const char *text);
 
+/* The client reconnects only if `options` give a reconnect_ms. */
 void peer_start(peer *self, const cld_options *options);
 void peer_stop(peer *self);
 

@@ -5,14 +5,16 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "base/macros.h"
+#include "peer.h"
 #include "relay.h"
 #include "support/daemon.h"
 #include "support/folder.h"
 #include "support/test.h"
 
-enum { PATIENCE_MS = 120000, MAX_CLIENTS = 4 };
+enum { PATIENCE_MS = 120000, NEVER = -2, MAX_CLIENTS = 4 };
 
 typedef struct {
     test_folder folder;
@@ -45,8 +47,9 @@ static int tear_down(void **state) {
 }
 
 static cld_client *enter(stage *self, const char *address, cld_open_mode mode, int reconnect_ms) {
-    cld_client *client =
-        cld_create(&(cld_options){.timeout_ms = PATIENCE_MS, .reconnect_ms = reconnect_ms});
+    cld_client *client = cld_create(&(cld_options){.timeout_ms = PATIENCE_MS,
+                                                   .reconnect_ms = reconnect_ms,
+                                                   .no_reconnect = reconnect_ms == NEVER});
     self->clients[self->client_count++] = client;
     assert_int_equal(cld_connect(client, address), CLD_OK);
     assert_int_equal(cld_open(client, &(cld_open_options){.world = "match", .mode = mode}, NULL),
@@ -173,6 +176,69 @@ static void test_a_character_is_rebuilt_where_its_moves_left_it(void **state) {
     assert_float_equal(at->y, 0, 1e-3);
 }
 
+static void test_it_reconnects_unless_told_not_to(void **state) {
+    stage *self = *state;
+    cld_client *usual = enter(self, self->address, CLD_OPEN_CREATE, 0);
+    cld_client *told = enter(self, self->address, CLD_OPEN_JOIN, NEVER);
+    expect_events(usual, COUPLES(0), "1-2 begin");
+    restart(self, SIGKILL);
+    expect_events(usual, COUPLES(1), "1-2 end");
+    expect_loss(told, "closed the connection");
+}
+
+static void test_a_world_that_is_larger_than_a_frame_is_rebuilt(void **state) {
+    enum { TICKS = 8, BALLS = 500 };
+    stage *self = *state;
+    cld_client *game = enter(self, self->address, CLD_OPEN_CREATE, PATIENCE_MS);
+    /* Columns of balls that sink into each other, with the highest ids at the bottom. */
+    static cld_body balls[BALLS];
+    for (size_t layer = 0; layer < TICKS; layer++) {
+        for (size_t i = 0; i < BALLS; i++) {
+            balls[i] = (cld_body){(TICKS - layer) * BALLS + i, cld_shape_sphere(1),
+                                  .pose.position = {5.0 * (double)i, 1.9 * (double)layer, 0}};
+        }
+        assert_int_equal(cld_tick(game, &(cld_tick_input){.put = balls, .put_count = BALLS}, NULL),
+                         CLD_OK);
+    }
+    test_daemon_signal(&self->daemon, SIGKILL);
+    assert_true(
+        test_daemon_start_with(&self->daemon, (const char *[]){"--listen", self->address,
+                                                               "--frame-bytes", "64KiB", NULL}));
+    assert_int_equal(expect_events(game, (cld_tick_input){0}, "")->number, TICKS + 1);
+    const cld_tick_result *result = NULL;
+    assert_int_equal(cld_tick(game, &(cld_tick_input){.detail.stay = true}, &result), CLD_OK);
+    assert_int_equal(result->contacts.count, (TICKS - 1) * BALLS);
+    assert_int_equal(cld_get_reconnections(game).rebuilds, 1);
+}
+
+static void test_a_late_shape_of_a_closed_world_stays_out_of_the_next(void **state) {
+    stage *self = *state;
+    peer slow;
+    peer_start(&slow, &(cld_options){.timeout_ms = PATIENCE_MS, .reconnect_ms = PATIENCE_MS});
+    cld_client *game = slow.client;
+    const cld_request shape = {CLD_REQUEST_REGISTER_SHAPE,
+                               .register_shape = {7, cld_shape_sphere(1)}};
+    peer_say(&slow, "id: 1 opened { epoch: 1 }");
+    peer_say(&slow, "id: 3 done {}");
+    peer_say(&slow, "id: 4 opened { epoch: 2 }");
+    assert_int_equal(cld_open(game, NULL, NULL), CLD_OK);
+    assert_int_equal(cld_send(game, &shape, NULL), CLD_OK);
+    assert_int_equal(cld_close(game, true), CLD_OK);
+    assert_int_equal(cld_open(game, NULL, NULL), CLD_OK);
+
+    peer_hang_up(&slow);
+    assert_int_equal(unlink(slow.address + strlen("unix:")), 0);
+    test_daemon_stop(&self->daemon);
+    assert_true(test_daemon_start(&self->daemon, slow.address, 1));
+    assert_int_equal(cld_register_shape(game, 7, cld_shape_sphere(2), NULL), CLD_OK);
+    const cld_message *late = NULL;
+    assert_int_equal(cld_poll(game, 0, &late), CLD_OK);
+    assert_int_equal(late->request, 2);
+    assert_int_equal(late->error.code, CLD_FAILED_PRECONDITION);
+    assert_int_equal(cld_poll(game, 0, &late), CLD_TIMEOUT);
+    peer_stop(&slow);
+}
+
 static void test_a_drain_goes_unseen_and_a_guest_starts_over(void **state) {
     stage *self = *state;
     cld_client *game = enter(self, self->address, CLD_OPEN_CREATE, PATIENCE_MS);
@@ -198,14 +264,14 @@ static void test_a_former_owner_never_takes_the_world_back(void **state) {
     cld_client *untold = enter(self, self->middle.address, CLD_OPEN_RESUME, PATIENCE_MS);
     expect_loss(told, "another connection resumed");
     relay_plan(&self->middle, &(relay_cut){.after_bytes = 0}, 1);
-    cld_client *latest = enter(self, self->address, CLD_OPEN_RESUME, 0);
+    cld_client *latest = enter(self, self->address, CLD_OPEN_RESUME, NEVER);
     expect_loss(untold, "another owner has had");
     expect_events(latest, COUPLES(0), "1-2 begin");
 }
 
 static void test_a_world_of_another_is_resumed_but_not_rebuilt(void **state) {
     stage *self = *state;
-    expect_events(enter(self, self->address, CLD_OPEN_CREATE, 0), COUPLES(0), "1-2 begin");
+    expect_events(enter(self, self->address, CLD_OPEN_CREATE, NEVER), COUPLES(0), "1-2 begin");
     cld_client *heir = enter(self, self->middle.address, CLD_OPEN_RESUME, PATIENCE_MS);
     relay_plan(&self->middle, &(relay_cut){.after_bytes = 5, .unnoticed = true}, 1);
     assert_int_equal(expect_events(heir, COUPLES(1), "1-2 end")->number, 2);
@@ -243,6 +309,9 @@ int main(void) {
         STAGE_TEST(test_corrections_last_through_a_second_outage_and_the_backlog),
         STAGE_TEST(test_contacts_that_an_overflow_held_back_are_begun),
         STAGE_TEST(test_a_character_is_rebuilt_where_its_moves_left_it),
+        STAGE_TEST(test_it_reconnects_unless_told_not_to),
+        STAGE_TEST(test_a_world_that_is_larger_than_a_frame_is_rebuilt),
+        STAGE_TEST(test_a_late_shape_of_a_closed_world_stays_out_of_the_next),
         STAGE_TEST(test_a_drain_goes_unseen_and_a_guest_starts_over),
         STAGE_TEST(test_a_former_owner_never_takes_the_world_back),
         STAGE_TEST(test_a_world_of_another_is_resumed_but_not_rebuilt),

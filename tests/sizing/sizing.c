@@ -65,9 +65,9 @@ static double client_us(void) {
     return (double)clock_thread_ns() / 1e3;
 }
 
-static cld_client *enter(const cld_open_options *open, int reconnect_ms) {
+static cld_client *enter(const cld_open_options *open, bool reconnect) {
     cld_client *client = cld_create(&(cld_options){
-        .timeout_ms = 60000, .tls_ca_file = certificate.authority, .reconnect_ms = reconnect_ms});
+        .timeout_ms = 60000, .tls_ca_file = certificate.authority, .no_reconnect = !reconnect});
     require(client != NULL, "out of memory");
     CHECK(client, cld_connect(client, server.address));
     CHECK(client, cld_open(client, open, NULL));
@@ -76,12 +76,12 @@ static cld_client *enter(const cld_open_options *open, int reconnect_ms) {
 
 static void measure_connections(const char *name, const char *address, cld_open_mode mode) {
     restart(address);
-    cld_client *clients[CONNECTIONS + 1] = {enter(&(cld_open_options){.world = "w"}, 0)};
+    cld_client *clients[CONNECTIONS + 1] = {enter(&(cld_open_options){.world = "w"}, false)};
     const double kib = resident_kib("VmRSS:");
     const double us = daemon_us();
     for (size_t i = 1; i <= CONNECTIONS; i++) {
-        clients[i] =
-            enter(&(cld_open_options){.world = mode == CLD_OPEN_JOIN ? "w" : "", .mode = mode}, 0);
+        clients[i] = enter(
+            &(cld_open_options){.world = mode == CLD_OPEN_JOIN ? "w" : "", .mode = mode}, false);
     }
     printf("%-32s %6.1f KiB, %5.0f us to open\n", name,
            (resident_kib("VmRSS:") - kib) / CONNECTIONS, (daemon_us() - us) / CONNECTIONS);
@@ -116,7 +116,7 @@ static const cld_shape_info *register_level(cld_client *client) {
 
 static void measure_level(void) {
     restart("127.0.0.1:0");
-    cld_client *client = enter(NULL, 0);
+    cld_client *client = enter(NULL, false);
     const double kib = resident_kib("VmRSS:");
     const double us = daemon_us();
     printf("%-32s %6.1f MiB\n", "an idle daemon", kib / 1024);
@@ -156,9 +156,9 @@ static const cld_tick_result *tick(cld_client *client, size_t count, int number,
     return result;
 }
 
-static cld_client *start_match(size_t count, uint32_t history_ticks, int reconnect_ms) {
+static cld_client *start_match(size_t count, uint32_t history_ticks, bool reconnect) {
     cld_client *client =
-        enter(&(cld_open_options){.settings.history_ticks = history_ticks}, reconnect_ms);
+        enter(&(cld_open_options){.settings.history_ticks = history_ticks}, reconnect);
     register_level(client);
     for (int number = 0; number < WARM_TICKS; number++) {
         tick(client, count, number, &(double){0});
@@ -172,9 +172,9 @@ typedef struct {
 
 /* The least of several rounds, since a busy machine only ever adds. */
 static tick_cost measure_ticks(const char *address, size_t count, uint32_t history_ticks,
-                               int reconnect_ms) {
+                               bool reconnect) {
     restart(address);
-    cld_client *client = start_match(count, history_ticks, reconnect_ms);
+    cld_client *client = start_match(count, history_ticks, reconnect);
     tick_cost least = {INFINITY, INFINITY, 0};
     for (int round = 0; round < ROUNDS; round++) {
         const double start_us = daemon_us();
@@ -197,7 +197,7 @@ static void measure_rebuild(void) {
     char address[128];
     snprintf(address, sizeof address, "unix:%s", folder_path(&folder, "socket"));
     restart(address);
-    cld_client *client = start_match(MAX_BODIES, 0, 60000);
+    cld_client *client = start_match(MAX_BODIES, 0, true);
     restart(address);
     double spent_us = -daemon_us();
     tick(client, MAX_BODIES, WARM_TICKS, &spent_us);
@@ -217,9 +217,9 @@ int main(void) {
         "\nProcessor time of a tick in microseconds, and memory in KiB\n"
         "bodies   daemon  with TLS   client  with reconnect   memory  with 64 ticks of history\n");
     for (size_t count = 10; count <= MAX_BODIES; count *= 10) {
-        const tick_cost plain = measure_ticks("127.0.0.1:0", count, 0, 0);
-        const tick_cost secure = measure_ticks("tls:127.0.0.1:0", count, 0, 0);
-        const tick_cost kept = measure_ticks("127.0.0.1:0", count, 64, 1000);
+        const tick_cost plain = measure_ticks("127.0.0.1:0", count, 0, false);
+        const tick_cost secure = measure_ticks("tls:127.0.0.1:0", count, 0, false);
+        const tick_cost kept = measure_ticks("127.0.0.1:0", count, 64, true);
         printf("%6zu %8.0f %9.0f %8.0f %15.0f %8.0f %8.0f\n", count, plain.daemon_us,
                secure.daemon_us, plain.client_us, kept.client_us, plain.kib, kept.kib);
     }

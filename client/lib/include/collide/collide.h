@@ -592,8 +592,9 @@ typedef struct cld_options {
     bool tls_skip_verify;        /* Trust anyone, including whoever intercepts the connection. */
     /* How long to try to replace a connection that is lost, or whose server is stopping. The world
      * is resumed, or else rebuilt from a copy kept here, and unanswered requests are sent again, so
-     * the game sees only a pause: even cld_poll waits then. Default 0, for not at all. */
+     * the game sees only a pause: even cld_poll waits then. Default 10 s. */
     int reconnect_ms;
+    bool no_reconnect; /* Report a loss at once, as CLD_DISCONNECTED, and keep no copy. */
 } cld_options;
 
 /* Since cld_connect. */
