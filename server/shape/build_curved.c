@@ -21,7 +21,7 @@ static curved *start_surface(shape_builder *b) {
 
 static status finish_surface(shape_builder *b, error *err) {
     curved *made = b->made->own_curved;
-    made->is_ball = curved_is_ball(made);
+    made->ball_radius = curved_ball_radius(made);
     b->made->only_part =
         (part){.curved = made, .core = made->box, .at = pose_from_offset(dvec3_splat(0))};
     return curved_find_islands(made, b->account, b->scratch, err);

@@ -31,7 +31,8 @@ typedef struct curved {
     surface_form form;
     const patch_origin *origins; /* By piece; NULL unless the client sent patches. */
     bool solid;
-    bool is_ball, is_torus;
+    bool is_torus;
+    double ball_radius; /* 0 unless it is a solid ball. */
     torus_spec torus;
     bounds box;
 

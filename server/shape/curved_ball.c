@@ -6,22 +6,24 @@
 #define ROUNDNESS 1e-5
 
 /* No surface of so low a degree can be round at every leaf and not between them. */
-bool curved_is_ball(const curved *of) {
-    const double radius = of->box.half.x;
-    bool round = of->solid;
-    for (uint32_t i = 0; round && i < of->leaf_count; i++) {
+double curved_ball_radius(const curved *of) {
+    double sum = 0;
+    for (uint32_t i = 0; of->solid && i < of->leaf_count; i++) {
         surface_foot foot;
-        round = surface_spot_in(&of->form, &of->leaves[i].cell, &foot.spot);
+        const bool found = surface_spot_in(&of->form, &of->leaves[i].cell, &foot.spot);
         surface_stand(&(placed_surface){&of->form, NULL}, &foot.spot, &foot);
-        round &=
-            fabs(dvec3_distance(foot.jet.point, of->box.centre) - radius) <= ROUNDNESS * radius;
+        const double radius = dvec3_distance(foot.jet.point, of->box.centre);
+        if (!found || fabs(radius - of->box.half.x) > ROUNDNESS * radius) {
+            return 0;
+        }
+        sum += radius;
     }
-    return round;
+    return (float)(sum / of->leaf_count);
 }
 
 /* A stretch keeps it one only if that is the same every way. */
 static bool is_ball(const part *of) {
-    return of->curved != NULL && of->curved->is_ball &&
+    return of->curved != NULL && of->curved->ball_radius > 0 &&
            (of->stretch == NULL ||
             fabs(dmat3_determinant(&of->stretch->map)) <=
                 (1 + ROUNDNESS) * of->stretch->least * of->stretch->least * of->stretch->least);
@@ -45,7 +47,7 @@ bool curved_ball_depth(findings *found) {
     }
     const part *ball = parts[side];
     convex sphere = convex_polytope(CONVEX_POINT, &polytope_point, &ball->core.centre);
-    sphere.radius = ball->curved->box.half.x * (ball->stretch == NULL ? 1 : ball->stretch->least);
+    sphere.radius = ball->curved->ball_radius * (ball->stretch == NULL ? 1 : ball->stretch->least);
     const part stand_in = part_of_convex(&sphere);
     shape shapes[2];
     make_alone(&stand_in, &shapes[side]);

@@ -4,7 +4,8 @@
 #include "shape/curved.h"
 #include "shape/regions.h"
 
-bool curved_is_ball(const curved *of);
+/* 0 unless it is a ball. */
+double curved_ball_radius(const curved *of);
 
 /* Adds the regions that the primitive sphere would have. False if neither part is a ball. */
 bool curved_ball_depth(findings *found);
