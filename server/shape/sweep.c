@@ -2,6 +2,7 @@
 
 #include "base/macros.h"
 #include "shape/curved_query.h"
+#include "shape/escape.h"
 #include "shape/seam.h"
 
 /* How much deeper than it started a touching cast must go to have run into something. */
@@ -235,12 +236,50 @@ static bool passes_inside(const shape *a, const shape *b, const motion *move, do
                          NULL);
 }
 
+/* The least shift that takes b clear of all that it starts touching. False if it is wedged. */
+static bool lift_clear(const shape *a, const shape *b, const motion *move, workspace *work,
+                       dvec3 *shift) {
+    const pose start = motion_pose(move, 0);
+    contact deepest;
+    contact_regions regions;
+    shape_contact(a, b, &start, SWEEP_TOUCHING, &(contact_cache){0}, work, &deepest, &regions);
+    return regions.count <= 4 &&
+           escape_shortest(regions.items, regions.count, PRESSING, shift) >= 0 &&
+           dvec3_norm(*shift) <= 4 * SWEEP_TOUCHING;
+}
+
+/* On a curved surface, b is lifted a little and cast from there. What slides into a rising curve
+ * presses on it from the start, though it takes a while to make up for the lift. */
+static bool cast_lifted(const shape *a, const shape *b, const motion *move, dvec3 shift,
+                        workspace *work, timed_contact *first) {
+    const timed_contact start = *first;
+    const double level = real_min(start.touch.near.distance, 0);
+    if (!touch_when_shifted(a, b, move, shift, work, first)) {
+        return false;
+    }
+    rewind_hit(a, b, move, dvec3_dot(shift, first->touch.near.normal) + level, work, first);
+    const pose soon = motion_pose(move, first->time / 4);
+    contact deepest;
+    if (start.touch.near.distance <= ADVANCE_TOLERANCE &&
+        dvec3_dot(start.touch.near.normal, first->touch.near.normal) > 0.99 &&
+        shape_contact(a, b, &soon, level - PRESSING / 256, &(contact_cache){0}, work, &deepest,
+                      NULL)) {
+        *first = start;
+    }
+    anchor(move, work, first);
+    return true;
+}
+
 /* Slides along what it touches, and stops where it goes deeper. Tips and sheets go through a
  * triangle with no depth at all, and for those, b is stopped only if no slight shift gets it by. */
 static bool cast_from_touching(const shape *a, const shape *b, const motion *move, double until,
                                workspace *work, timed_contact *first) {
     const double level = real_min(first->touch.near.distance, 0);
-    dvec3 shift = dvec3_scale(first->touch.near.normal, PRESSING - level);
+    dvec3 shift;
+    if (contact_is_curved(&first->touch) && lift_clear(a, b, move, work, &shift)) {
+        return cast_lifted(a, b, move, shift, work, first) && first->time <= until;
+    }
+    shift = dvec3_scale(first->touch.near.normal, PRESSING - level);
     if (!touch_when_shifted(a, b, move, shift, work, first)) {
         return false;
     }
