@@ -21,36 +21,45 @@ typedef struct {
     timed_contact *first;
 } follower;
 
-static bool touches_anew(follower *self, double from, double until) {
-    const pose then = motion_pose(self->move, until);
+static const contact_regions *look(follower *self, double time, contact_regions *regions) {
+    const pose then = motion_pose(self->move, time);
     contact deepest;
-    contact_regions regions;
     shape_contact(self->a, self->b, &then, self->hold + AIRBORNE, &self->cache, self->work,
-                  &deepest, &regions);
+                  &deepest, regions);
+    return regions;
+}
+
+/* `regions` are those at `until`. */
+static bool touches_anew(follower *self, double from, double until,
+                         const contact_regions *regions) {
     const double reach = self->distance + ADVANCE_TOLERANCE;
-    const contact *fresh = NULL;
-    for (const contact *region = regions.items; region < regions.items + regions.count; region++) {
-        if (fresh == NULL && region->near.distance <= reach &&
-            known_plane_like(&self->known, region->near.normal) < 0) {
-            fresh = region;
+    const double travel = (until - from) * self->speed;
+    const bool is_last = travel <= SHORTEST_STEP || self->looks_left == 0;
+    /* One that is deeper than the step explains has only changed sides, as in crossing a sheet. */
+    const double deepest_new = self->distance - IMPACT_OVERSHOOT - (is_last ? 0 : travel);
+    for (const contact *region = regions->items; region < regions->items + regions->count;
+         region++) {
+        if (region->near.distance > reach || region->near.distance < deepest_new ||
+            known_plane_like(&self->known, region->near.normal) >= 0) {
+            continue;
         }
-    }
-    if (fresh != NULL && (until - from) * self->speed > SHORTEST_STEP && self->looks_left-- > 0) {
+        if (is_last) {
+            *self->first = (timed_contact){until, *region};
+            return true;
+        }
         const double middle = (from + until) / 2;
-        return touches_anew(self, from, middle) || touches_anew(self, middle, until);
+        contact_regions between;
+        self->looks_left--;
+        return touches_anew(self, from, middle, look(self, middle, &between)) ||
+               touches_anew(self, middle, until, regions);
     }
-    /* One that turns up deep has only changed sides, as when b sinks through a sheet. */
-    if (fresh != NULL && fresh->near.distance >= self->distance - IMPACT_OVERSHOOT) {
-        *self->first = (timed_contact){until, *fresh};
-        return true;
-    }
-    known_touches_update(&self->known, &regions, reach);
+    known_touches_update(&self->known, regions, reach);
     return false;
 }
 
 bool curved_new_touch(const shape *a, const shape *b, const motion *move, double distance,
-                      double hold, double from, const known_touches *known, workspace *work,
-                      timed_contact *first) {
+                      double hold, double from, const known_touches *known,
+                      const contact_regions *at_end, workspace *work, timed_contact *first) {
     const double speed = dvec3_norm(move->travel) + motion_swing(move, b->swing);
     follower self = {
         a, b, move, distance, hold, speed, work, *known, .looks_left = MAX_LOOKS, .first = first};
@@ -59,8 +68,11 @@ bool curved_new_touch(const shape *a, const shape *b, const motion *move, double
     const double stride = real_min(real_min(half.x, half.y), half.z) + distance + 1e-4;
     const int count = 1 + (int)real_min((1 - from) * speed / stride, MAX_STRIDES - 1);
     for (int i = 0; i < count; i++) {
-        if (touches_anew(&self, from + (1 - from) * i / count,
-                         from + (1 - from) * (i + 1) / count)) {
+        const double until = from + (1 - from) * (i + 1) / count;
+        contact_regions regions;
+        if (touches_anew(&self, from + (1 - from) * i / count, until,
+                         i + 1 == count && at_end != NULL ? at_end
+                                                          : look(&self, until, &regions))) {
             return true;
         }
     }

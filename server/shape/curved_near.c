@@ -40,7 +40,7 @@ static void set_limit(near_search *self) {
 }
 
 static void offer(near_search *self, encounter *found) {
-    curved_pair_solve(self->pair, found);
+    curved_pair_approach(self->pair, self->nearest->enough, found);
     if (found->distance < self->nearest->best.distance) {
         if (found->distance > self->nearest->enough) {
             curved_pair_follow(self->pair, found);

@@ -103,8 +103,13 @@ bool curved_pair_spots(const curved_pair *pair, curved_node *const nodes[2], enc
 /* A curved side in a's frame. `map` is room for b's. */
 placed_surface curved_pair_placed(const curved_pair *pair, int side, pose *map);
 
-/* Goes from the spots to where those pieces are locally closest, without b's radius. */
-void curved_pair_solve(const curved_pair *pair, encounter *found);
+/* Goes from the spots to where those pieces are locally closest, without b's radius, or only until
+ * they are within `enough`. */
+void curved_pair_approach(const curved_pair *pair, double enough, encounter *found);
+
+static inline void curved_pair_solve(const curved_pair *pair, encounter *found) {
+    curved_pair_approach(pair, 0, found);
+}
 
 /* Goes on from there across the seams of either part, to where the whole parts are. */
 void curved_pair_follow(const curved_pair *pair, encounter *found);

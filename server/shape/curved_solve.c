@@ -24,10 +24,10 @@ placed_surface curved_pair_placed(const curved_pair *pair, int side, pose *map) 
     return (placed_surface){&own->of->curved->form, map};
 }
 
-void curved_pair_solve(const curved_pair *pair, encounter *found) {
+void curved_pair_approach(const curved_pair *pair, double enough, encounter *found) {
     const part *of_b = pair->sides[1].of;
     const placed_surface a = curved_pair_placed(pair, 0, NULL);
-    counterpart b = {.at = &pair->b_in_a};
+    counterpart b = {.at = &pair->b_in_a, .enough = enough};
     piece_storage storage;
     pose map;
     if (of_b->curved != NULL) {

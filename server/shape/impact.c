@@ -259,7 +259,7 @@ bool shape_new_touch(const shape *a, const shape *b, const motion *move, double 
                      double hold, double from, const known_touches *known,
                      const contact_regions *at_end, workspace *work, timed_contact *first) {
     if (a->curved || b->curved) {
-        return curved_new_touch(a, b, move, distance, hold, from, known, work, first);
+        return curved_new_touch(a, b, move, distance, hold, from, known, at_end, work, first);
     }
     impact_search impact = {{.target = distance,
                              .from = from,

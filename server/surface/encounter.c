@@ -140,7 +140,7 @@ void encounter_solve(const placed_surface *a, const counterpart *b, encounter *f
     step_to_least(a, b, &measure, found);
     const double size = dvec3_largest(found->a.jet.point) + found->distance + 1e-3;
     double caution = 0; /* At 1, the gauge is round, and a step cannot lose ground. */
-    for (int i = 0; i < MAX_STEPS && found->distance > 0; i++) {
+    for (int i = 0; i < MAX_STEPS && found->distance > b->enough; i++) {
         measure = gauge_of(found);
         const double least =
             b->piece == NULL ? -INFINITY : real_min(1e-4 * found->distance / size, 1);

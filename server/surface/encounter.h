@@ -9,6 +9,7 @@ typedef struct {
     const convex *piece;
     const pose *at;
     placed_surface surface;
+    double enough; /* The search stops once it is this near. */
 } counterpart;
 
 typedef struct {
