@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "obstacles.h"
 #include "space.h"
 
 enum { GENERATED_TRIANGLES = 5000 };
@@ -77,10 +78,12 @@ vec level_corner(const level *self, size_t triangle, int corner) {
 static level_spawn spawn_inside(dice *rng) {
     double unit[3];
     double point[3];
-    for (int axis = 0; axis < 3; axis++) {
-        unit[axis] = dice_between(rng, 0, 1);
-    }
-    space_inner_point(unit, point);
+    do {
+        for (int axis = 0; axis < 3; axis++) {
+            unit[axis] = dice_between(rng, 0, 1);
+        }
+        space_inner_point(unit, point);
+    } while (obstacles_near((vec){point[0], point[1], point[2]}, SPACE_CLEARANCE_METRES));
     return (level_spawn){{point[0], point[1], point[2]}, dice_direction(rng)};
 }
 

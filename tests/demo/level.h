@@ -9,7 +9,7 @@ typedef struct {
     size_t vertex_count, triangle_count;
     vec origin, half_size;
     double scale; /* Of the bodies and their speeds: 1, unless the level is tiny or huge. */
-    bool closed;  /* The generated space, which nothing may leave. */
+    bool closed;  /* The generated space, which has obstacles, and which nothing may leave. */
 } level;
 
 typedef struct {

@@ -16,7 +16,7 @@ enum { EXIT_USAGE = 2, DEFAULT_TICKS = 8 * SWARM_TICK_HZ, TIME_LIMIT_SECONDS = 1
 static const char USAGE[] =
     "usage: collide-demo [OPTION]... [LEVEL]\n"
     "Bounces bodies around a generated closed space, or a mesh file, steered only by the events\n"
-    "of a daemon. Fails if one escapes, or crosses a triangle unreported.\n"
+    "of a daemon. Fails if one escapes, or passes a triangle or an obstacle unreported.\n"
     "\n"
     "  --ticks N    play N ticks, however long they take, instead of 8 seconds\n"
     "  --seed N     play another match\n"
@@ -158,7 +158,9 @@ static void show_score(const match *game) {
            " paths led through a triangle, %" PRIu64 " of them unreported.\n",
            game->game.bounces, score->ticks, score->crossings, score->unreported);
     if (game->game.stage->closed) {
-        printf("%" PRIu64 " bodies escaped.\n", score->escaped);
+        printf("%" PRIu64 " led into a curved obstacle, %" PRIu64 " of them unreported. %" PRIu64
+               " bodies escaped.\n",
+               score->entries, score->unreported_entries, score->escaped);
     } else {
         printf("%" PRIu64 " times a body left the level or got stuck, and was respawned.\n",
                game->game.respawns);
@@ -170,7 +172,8 @@ static bool run_match(const char *address, const level *stage, const settings *c
     printf("%d spheres, capsules, boxes and hulls, at up to %.0f m/s, in %s (%zu triangles)\n"
            "Steered by the daemon at %s\n",
            SWARM_BODIES, SWARM_TOP_SPEED * stage->scale,
-           stage->closed ? "a closed tunnel" : chosen->level_path, stage->triangle_count, address);
+           stage->closed ? "a tunnel with curved obstacles" : chosen->level_path,
+           stage->triangle_count, address);
     if (match_start(&game, address, stage, chosen->motion, chosen->seed)) {
         play(&game, chosen);
         show_score(&game);

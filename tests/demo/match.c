@@ -63,19 +63,25 @@ static crossings trace_body(const match *self, size_t index) {
     return earliest;
 }
 
-static void check_crossings(match *self, const cld_contacts *contacts) {
-    double touched_at[SWARM_BODIES];
+/* When each body first touched one fixture, by the server's word. */
+static void find_touches(const cld_contacts *contacts, uint64_t fixture,
+                         double touched_at[SWARM_BODIES]) {
     for (size_t i = 0; i < SWARM_BODIES; i++) {
         touched_at[i] = INFINITY;
     }
     for (size_t i = 0; i < contacts->count; i++) {
         const cld_contact contact = cld_contact_at(contacts, i);
         const uint64_t index = contact.b - SWARM_FIRST_ID;
-        if (contact.a == SWARM_LEVEL_ID && index < SWARM_BODIES &&
+        if (contact.a == fixture && index < SWARM_BODIES &&
             (contact.event == CLD_EVENT_BEGIN || contact.event == CLD_EVENT_IMPACT)) {
             touched_at[index] = fmin(touched_at[index], contact.time);
         }
     }
+}
+
+static void check_crossings(match *self, const cld_contacts *contacts) {
+    double touched_at[SWARM_BODIES];
+    find_touches(contacts, SWARM_LEVEL_ID, touched_at);
     for (size_t i = 0; i < SWARM_BODIES; i++) {
         const crossings found = trace_body(self, i);
         self->score.crossings += found.count > 0;
@@ -83,6 +89,22 @@ static void check_crossings(match *self, const cld_contacts *contacts) {
             self->score.unreported++;
             blame(self, "body %zu crossed triangle %zu unreported, at time %.4f of tick %" PRIu64,
                   SWARM_FIRST_ID + i, found.triangle, found.first, self->score.ticks);
+        }
+    }
+}
+
+static void check_obstacle(match *self, const cld_contacts *contacts, size_t obstacle) {
+    const swarm *game = &self->game;
+    double touched_at[SWARM_BODIES];
+    find_touches(contacts, SWARM_LEVEL_ID + 1 + obstacle, touched_at);
+    for (size_t i = 0; i < SWARM_BODIES; i++) {
+        const double entry =
+            obstacle_entry(obstacle, game->bodies[i].pose.position, game->positions[i]);
+        self->score.entries += entry <= 1;
+        if (touched_at[i] > entry) {
+            self->score.unreported_entries++;
+            blame(self, "body %zu entered obstacle %zu unreported, at time %.4f of tick %" PRIu64,
+                  SWARM_FIRST_ID + i, obstacle, entry, self->score.ticks);
         }
     }
 }
@@ -129,6 +151,9 @@ bool match_tick(match *self) {
         self->score.events[result->contacts.events[i]]++;
     }
     check_crossings(self, &result->contacts);
+    for (size_t i = 0; self->game.stage->closed && i < OBSTACLE_COUNT; i++) {
+        check_obstacle(self, &result->contacts, i);
+    }
     swarm_steer(&self->game, &result->contacts);
     if (self->game.stage->closed) {
         check_escapes(self);

@@ -12,7 +12,8 @@ typedef struct {
     uint64_t compute_microseconds;
     uint64_t crossings;  /* Planned paths on which the referee saw a body cross a triangle. */
     uint64_t unreported; /* Those for which the server gave no touch at or before that moment. */
-    uint64_t escaped;    /* Bodies that have been outside a closed level. */
+    uint64_t entries, unreported_entries; /* The same for bodies' middles, and obstacles. */
+    uint64_t escaped;                     /* Bodies that have been outside a closed level. */
 } match_score;
 
 typedef struct {

@@ -34,6 +34,7 @@ static void test_discrete_bodies_escape_the_closed_space(void **state) {
     assert_true(level_generate(&tunnel));
     const match *game = play(&tunnel, CLD_MOTION_DISCRETE, 20);
     assert_true(game->score.escaped > 0);
+    assert_true(game->score.unreported_entries > 0);
     assert_non_null(match_verdict(game));
     level_free(&tunnel);
 }

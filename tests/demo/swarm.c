@@ -129,6 +129,10 @@ cld_tick_input swarm_plan(swarm *self) {
                                                  .shape.id = LEVEL_SHAPE,
                                                  .pose.position = self->stage->origin,
                                                  .motion = CLD_MOTION_STATIC};
+        for (size_t i = 0; self->stage->closed && i < OBSTACLE_COUNT; i++) {
+            self->put[tick.put_count] = obstacle_body(i);
+            self->put[tick.put_count++].id = SWARM_LEVEL_ID + 1 + i;
+        }
     }
     for (size_t i = 0; i < SWARM_BODIES; i++) {
         swarm_body *body = &self->bodies[i];

@@ -2,13 +2,15 @@
  * the level, so only the server's events keep them out of the walls. */
 #pragma once
 #include "level.h"
+#include "obstacles.h"
 
 enum { SWARM_BODIES = 300, SWARM_KINDS = 4, SWARM_MAX_PROBES = 13, SWARM_TICK_HZ = 60 };
 
 enum { SWARM_TOP_SPEED = 400 }; /* Metres a second, before the level's scale. */
 
-/* The level's body has the lowest id, so it is `a` in all its contacts. */
-enum { SWARM_LEVEL_ID = 1, SWARM_FIRST_ID = 2 };
+/* The level and then its obstacles have the lowest ids, so they are `a` in all their contacts. */
+enum { SWARM_LEVEL_ID = 1, SWARM_FIXTURES = 1 + OBSTACLE_COUNT };
+enum { SWARM_FIRST_ID = SWARM_LEVEL_ID + SWARM_FIXTURES };
 
 typedef struct {
     /* Points so deep within the shape that the straight line between a point's places at two ticks
@@ -37,7 +39,7 @@ typedef struct {
     uint64_t ids[SWARM_BODIES], removed[SWARM_BODIES];
     cld_dvec3 positions[SWARM_BODIES];
     cld_quat rotations[SWARM_BODIES];
-    cld_body put[SWARM_BODIES + 1];
+    cld_body put[SWARM_BODIES + SWARM_FIXTURES];
 } swarm;
 
 /* Creates the world, registers the shapes and spawns the bodies. */
