@@ -125,7 +125,8 @@ service_stats service_get_stats(const service *host);
 
 /* ---- Clients ---- */
 
-/* NULL if memory ran out. Past the limit on connections, the client is closing from the start. */
+/* NULL if memory ran out. Past the limit on connections, the oldest client that has yet to show
+ * that it is welcome is closed, which may be this one. */
 service_client *service_attach(service *host, void *context);
 
 /* Frees the client, at any moment. A request that has begun still takes effect. */

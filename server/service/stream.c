@@ -4,6 +4,18 @@
 
 #include "service/client.h"
 
+/* The oldest stranger goes, so that connections which say nothing cannot lock clients out. Without
+ * an older one, that is the newcomer itself. */
+static void make_room(service *host, const service_client *newcomer) {
+    service_client *oldest = CHAIN_FIRST(&host->strangers, service_client, stranger_link);
+    error reason;
+    error_format(&reason, STATUS_LIMIT_EXCEEDED,
+                 "the server is full%s: connections allows %" PRIu64,
+                 oldest == newcomer ? "" : ", and this connection has yet to open a world",
+                 host->limits.connections);
+    client_dismiss(oldest, &reason);
+}
+
 service_client *service_attach(service *host, void *context) {
     service_client *client = BUDGET_NEW(&host->memory, service_client);
     if (client == NULL) {
@@ -24,10 +36,7 @@ service_client *service_attach(service *host, void *context) {
     chain_append(&host->clients, &client->host_link);
     host->counters.connections++;
     if (++host->client_count > host->limits.connections) {
-        error reason;
-        error_format(&reason, STATUS_LIMIT_EXCEEDED,
-                     "the server is full: connections allows %" PRIu64, host->limits.connections);
-        client_dismiss(client, &reason);
+        make_room(host, client);
     }
     client_advance(client);
     return client;

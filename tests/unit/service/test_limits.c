@@ -20,13 +20,27 @@ static void test_connections_are_counted(void **state) {
     limits.connections = 2;
     assert_true(rig_restart(*state, &limits));
     peer *first = rig_open(*state, OPEN(CREATE, "", ));
-    peer *second = rig_connect(*state);
+    peer *second = rig_open(*state, OPEN(CREATE, "", ));
     peer *third = rig_connect(*state);
     peer_expect_notice(third, STATUS_LIMIT_EXCEEDED, "connections allows 2");
     peer_expect_end(third);
     peer_tick(first, TICK());
     rig_disconnect(second);
     rig_open(*state, OPEN(CREATE, "", ));
+}
+
+static void test_strangers_make_way_for_a_newcomer(void **state) {
+    service_limits limits = service_default_limits();
+    limits.connections = 3;
+    assert_true(rig_restart(*state, &limits));
+    peer *owner = rig_open(*state, OPEN(CREATE, "", ));
+    peer *older = rig_connect(*state);
+    peer *younger = rig_connect(*state);
+    rig_open(*state, OPEN(CREATE, "", ));
+    peer_expect_notice(older, STATUS_LIMIT_EXCEEDED, "has yet to open a world");
+    peer_expect_end(older);
+    peer_call(younger, OPEN(CREATE, "", ));
+    peer_tick(owner, TICK());
 }
 
 static void test_a_world_cannot_hoard_shapes(void **state) {
@@ -135,6 +149,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         RIG_TEST(test_worlds_and_shapes_are_counted),
         RIG_TEST(test_connections_are_counted),
+        RIG_TEST(test_strangers_make_way_for_a_newcomer),
         RIG_TEST(test_a_world_cannot_hoard_shapes),
         RIG_TEST(test_query_work_is_counted_for_each_request),
         RIG_TEST(test_a_small_frame_cannot_unpack_into_much_memory),
