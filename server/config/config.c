@@ -199,6 +199,7 @@ status config_load(const config_sources *sources, server_options *options, error
         .listen.count = 1,
         .workers = size_min(cpus_available(), POOL_MAX_WORKERS),
         .drain_ms = 5000,
+        .dead_peer_ms = 60000,
         .log_level = LOG_INFO,
         .limits = service_default_limits(),
     };

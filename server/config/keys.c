@@ -18,6 +18,8 @@ static const config_key daemon_keys[] = {
     {KEY_ADDRESSES, FIELD(http_listen), .field.optional = true},
     {KEY_NUMBER, FIELD(workers), .field.least = 1, .field.most = POOL_MAX_WORKERS},
     {KEY_NUMBER, FIELD(drain_ms), .field.unit = LIMIT_MILLISECONDS, .field.most = 3600000},
+    {KEY_NUMBER, FIELD(dead_peer_ms), .field.unit = LIMIT_MILLISECONDS, .field.least = 1000,
+     .field.most = 3600000},
     {KEY_CHOICE, FIELD(log_format), .choices = log_format_names},
     {KEY_CHOICE, FIELD(log_level), .choices = log_level_names},
     {KEY_PATH, FIELD(record_directory)},

@@ -1,5 +1,6 @@
 #include "net/connection.h"
 
+#include <netinet/tcp.h>
 #include <stdlib.h>
 
 #include "net/endpoint.h"
@@ -13,8 +14,6 @@ enum {
     /* Closing a socket with unread input resets it, and that can destroy our last notice on its
      * way. So we end our half, and give the peer this long to end its own. */
     LINGER_MS = 1000,
-    /* A machine that loses power closes nothing. Unprobed, it would own its world for good. */
-    KEEPALIVE_SECONDS = 60,
 };
 
 typedef struct {
@@ -24,7 +23,7 @@ typedef struct {
     uv_shutdown_t shutdown;
     uv_work_t handshake;
     connection_set *set;
-    chain link;
+    chain link, leaving_link;
     service_client *client; /* NULL once it has been hung up. */
     tls_channel *tls;       /* NULL for a plain socket. */
     size_t writing_bytes;   /* Of the write in progress, if any. */
@@ -54,6 +53,8 @@ static void hang_up(connection *self) {
     uv_close(&self->socket.handle, on_closed);
     uv_close((uv_handle_t *)&self->deadline, on_closed);
     chain_remove(&self->link);
+    self->set->leaving_count -= !chain_is_empty(&self->leaving_link);
+    chain_remove(&self->leaving_link);
     if (self->shaking_hands) {
         uv_cancel((uv_req_t *)&self->handshake);
     }
@@ -61,6 +62,14 @@ static void hang_up(connection *self) {
         service_detach(self->client);
         self->client = NULL;
     }
+}
+
+static void give_up(connection *self, ssize_t failure) {
+    if (failure == UV_ETIMEDOUT) {
+        log_about(LOG_WARNING, &(log_subject){.peer = self->peer},
+                  "dropped a peer that took nothing for dead_peer_ms");
+    }
+    hang_up(self);
 }
 
 static void on_deadline(uv_timer_t *timer) {
@@ -117,7 +126,7 @@ static void on_read(uv_stream_t *stream, ssize_t count, const uv_buf_t *space) {
             service_end_input(self->client);
         }
     } else if (count < 0 && count != UV_ENOBUFS) {
-        hang_up(self);
+        give_up(self, count);
         return;
     }
     update(self);
@@ -143,7 +152,7 @@ static void consume_output(connection *self, size_t count) {
 static void on_written(uv_write_t *request, int failure) {
     connection *self = CONTAINER_OF(request, connection, write);
     if (failure != 0 || self->client == NULL) {
-        hang_up(self);
+        give_up(self, failure);
         return;
     }
     uv_timer_stop(&self->deadline);
@@ -268,21 +277,47 @@ static int move_bytes(connection *self) {
 }
 
 static void update(connection *self) {
-    if (!self->shaking_hands && move_bytes(self) != 0) {
-        hang_up(self);
+    const int failure = self->shaking_hands ? 0 : move_bytes(self);
+    if (failure != 0) {
+        give_up(self, failure);
+    } else if (self->client != NULL && service_is_closing(self->client) &&
+               chain_is_empty(&self->leaving_link)) {
+        chain_append(&self->set->leaving, &self->leaving_link);
+        self->set->leaving_count++;
     }
+}
+
+/* A machine that loses power closes nothing, and would own its world for good. Probes find that out
+ * on a quiet connection, and the one timeout bounds both them and output that is never taken. */
+static void watch_for_death(connection *self) {
+    const unsigned timeout_ms = (unsigned)self->set->dead_peer_ms;
+    const unsigned probe_seconds = (unsigned)size_max(timeout_ms / 4000, 1);
+    uv_os_fd_t fd = -1;
+    uv_tcp_keepalive(&self->socket.tcp, 1, probe_seconds);
+    uv_fileno(&self->socket.handle, &fd);
+    setsockopt(fd, IPPROTO_TCP, TCP_KEEPINTVL, &probe_seconds, sizeof probe_seconds);
+    setsockopt(fd, IPPROTO_TCP, TCP_USER_TIMEOUT, &timeout_ms, sizeof timeout_ms);
 }
 
 static void prepare_tcp(connection *self) {
     uv_tcp_nodelay(&self->socket.tcp, 1);
-    uv_tcp_keepalive(&self->socket.tcp, 1, KEEPALIVE_SECONDS);
+    watch_for_death(self);
     endpoint peer = {0};
     if (uv_tcp_getpeername(&self->socket.tcp, &peer.any, &(int){sizeof peer.ip6}) == 0) {
         endpoint_format(&peer, self->peer);
     }
 }
 
+/* A burst is accepted before the loop next looks at what has changed, so this looks first. */
+static void hurry_the_leaving(connection_set *connections) {
+    connection_update_all(connections);
+    while (connections->leaving_count > CONNECTION_MAX_LEAVING) {
+        hang_up(CONTAINER_OF(connections->leaving.next, connection, leaving_link));
+    }
+}
+
 bool connection_accept(connection_set *connections, uv_stream_t *source, bool tls) {
+    hurry_the_leaving(connections);
     connection *self = calloc(1, sizeof *self);
     if (self == NULL) {
         return false;
@@ -293,6 +328,7 @@ bool connection_accept(connection_set *connections, uv_stream_t *source, bool tl
     self->socket.handle.data = self->deadline.data = self;
     self->references = 2;
     chain_init(&self->link);
+    chain_init(&self->leaving_link);
     chain_append(&connections->open, &self->link);
     self->tls = tls ? tls_create(connections->identity) : NULL;
     if (uv_accept(source, &self->socket.stream) == 0 && tls == (self->tls != NULL)) {

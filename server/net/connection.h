@@ -6,11 +6,18 @@
 #include "service/chain.h"
 #include "service/service.h"
 
+/* Connections that are being closed are not held to the limit on connections, but need a file
+ * descriptor each. A newcomer leaves at most this many of them. */
+enum { CONNECTION_MAX_LEAVING = 256 };
+
 typedef struct {
     uv_loop_t *loop;
     service *host;
     tls_identity *identity; /* For new connections to a TLS listener. */
+    uint64_t dead_peer_ms;  /* For new TCP connections. */
     chain open;
+    chain leaving; /* Those whose client is closing, oldest first. */
+    size_t leaving_count;
     char discarded[64 << 10]; /* Where the input of closing connections goes. */
 } connection_set;
 

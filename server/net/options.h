@@ -13,7 +13,7 @@ typedef struct {
     uint64_t workers;
 
     /* These are read again on SIGHUP. */
-    uint64_t drain_ms;
+    uint64_t drain_ms, dead_peer_ms;
     unsigned log_format, log_level; /* As log.h numbers them. */
     service_limits limits;
     char tls_certificate[PATH_MAX], tls_key[PATH_MAX];

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <sys/resource.h>
 #include <systemd/sd-daemon.h>
 #include <unistd.h>
 
@@ -12,6 +13,8 @@
 #include "net/insight.h"
 #include "net/listener.h"
 #include "net/log.h"
+
+enum { OTHER_FILES = 128 }; /* Listeners, HTTP visits and the loop's own. */
 
 static const int handled_signals[] = {SIGTERM, SIGINT, SIGHUP};
 
@@ -46,6 +49,7 @@ static status adopt(server *self, const server_options *options, error *err) {
     }
     if (outcome == STATUS_OK) {
         SWAP(self->connections.identity, identity);
+        self->connections.dead_peer_ms = options->dead_peer_ms;
         service_set_limits(self->host, &options->limits);
         service_set_record_directory(self->host, options->record_directory);
         log_configure(options->log_format, options->log_level);
@@ -160,7 +164,20 @@ static void announce(const server *self, const endpoint *where) {
     }
 }
 
+/* Out of descriptors, newcomers are dropped without a word, and no stranger makes way for them. */
+static void warn_of_few_files(const server *self) {
+    const uint64_t needed = self->options.limits.connections + CONNECTION_MAX_LEAVING + OTHER_FILES;
+    struct rlimit files;
+    if (getrlimit(RLIMIT_NOFILE, &files) == 0 && files.rlim_cur < needed) {
+        log_line(LOG_WARNING,
+                 "connections is %" PRIu64 ", which needs %" PRIu64
+                 " open files, but the system allows %ju: raise that, or lower connections",
+                 self->options.limits.connections, needed, (uintmax_t)files.rlim_cur);
+    }
+}
+
 static void announce_all(server *self) {
+    warn_of_few_files(self);
     for (size_t i = 0; i < self->http_listeners.count; i++) {
         char text[ENDPOINT_TEXT_BYTES];
         endpoint_format(&self->http_listeners.items[i].where, text);
@@ -199,6 +216,7 @@ static void observe(void *context, const service_event *event) {
 static status start(server *self, const server_options *options, error *err) {
     self->connections.loop = &self->loop;
     chain_init(&self->connections.open);
+    chain_init(&self->connections.leaving);
     self->http = (http_site){.loop = &self->loop, .page = write_page, .context = self};
     chain_init(&self->http.open);
     const int failure = start_handles(self);

@@ -1,7 +1,8 @@
 /* Good and bad traffic through real sockets. */
 #include <errno.h>
+#include <glob.h>
+#include <linux/filter.h>
 #include <math.h>
-#include <netinet/in.h>
 #include <poll.h>
 #include <stdio.h>
 #include <string.h>
@@ -10,6 +11,8 @@
 
 #include "base/frame.h"
 #include "e2e/site.h"
+#include "net/connection.h"
+#include "net/endpoint.h"
 
 static void test_a_bullet_through_a_floor_reaches_owner_and_subscriber(void **state) {
     peer *owner = site_open(*state, OPEN(CREATE, "match", ));
@@ -157,32 +160,61 @@ static void test_many_worlds_tick_at_once(void **state) {
     }
 }
 
-/* The kernel lists each socket's timer, and 2 is that of keepalive. */
-static bool is_probed(unsigned server_port, unsigned client_port) {
-    char ends[64], line[256];
-    snprintf(ends, sizeof ends, ":%04X %08X:%04X 01 00000000:00000000 02:", server_port,
-             htonl(INADDR_LOOPBACK), client_port);
-    FILE *sockets = fopen("/proc/net/tcp", "re");
-    assert_non_null(sockets);
-    bool found = false;
-    while (!found && fgets(line, sizeof line, sockets) != NULL) {
-        found = strstr(line, ends) != NULL;
-    }
-    fclose(sockets);
-    return found;
-}
-
-static void test_a_silent_client_is_probed(void **state) {
-    if (access("/proc/net/tcp", R_OK) != 0) {
+/* Our own socket drops all that arrives, and so acknowledges nothing, as if it had lost power. */
+static void play_dead(peer *speaker) {
+    struct sock_filter drop = BPF_STMT(BPF_RET | BPF_K, 0);
+    const struct sock_fprog program = {1, &drop};
+    if (setsockopt(site_socket(speaker), SOL_SOCKET, SO_ATTACH_FILTER, &program, sizeof program)) {
         skip();
     }
-    const int fd = site_socket(site_open(*state, OPEN(CREATE, "", )));
-    struct sockaddr_in server = {0}, client = {0};
-    assert_int_equal(getpeername(fd, (struct sockaddr *)&server, &(socklen_t){sizeof server}), 0);
-    assert_int_equal(getsockname(fd, (struct sockaddr *)&client, &(socklen_t){sizeof client}), 0);
-    for (int naps = 0; !is_probed(ntohs(server.sin_port), ntohs(client.sin_port)); naps++) {
-        assert_true(naps < 500);
+}
+
+static void test_a_dead_peer_is_dropped_and_a_quiet_one_is_not(void **state) {
+    site *place = *state;
+    site_start(place, "dead_peer_ms = 1s\n");
+    peer *quiet = site_open(place, OPEN(CREATE, "alive", ));
+    peer *subscriber = site_open(place, OPEN(JOIN, "alive", ));
+    peer_call(subscriber, SUBSCRIBE());
+    play_dead(subscriber);
+    peer_tick(quiet, TICK()); /* So that one dies with output on its way, and one without. */
+    play_dead(site_open(place, OPEN(CREATE, "dead", )));
+    assert_true(test_daemon_await_log(&place->daemon, "took nothing for dead_peer_ms"));
+    assert_true(test_daemon_await_log(&place->daemon, "world abandoned"));
+    site_open(place, OPEN(RESUME, "dead", .only_if_unowned = true));
+    for (int naps = 0; peer_call(quiet, GET_STATUS)->status->worlds[0]->clients > 1; naps++) {
+        assert_true(naps < 1000);
         poll(NULL, 0, 10);
+    }
+}
+
+static size_t count_open_files(pid_t pid) {
+    char pattern[64];
+    snprintf(pattern, sizeof pattern, "/proc/%d/fd/*", pid);
+    glob_t found;
+    assert_int_equal(glob(pattern, GLOB_NOSORT, NULL, &found), 0);
+    const size_t count = found.gl_pathc;
+    globfree(&found);
+    return count;
+}
+
+static void test_a_flood_of_silent_connections_locks_nobody_out(void **state) {
+    enum { FLOOD = 2 * CONNECTION_MAX_LEAVING };
+    site *place = *state;
+    site_start(place, "connections = 8\nopen_timeout_ms = none\n");
+    peer *owner = site_open(place, OPEN(CREATE, "", ));
+    const size_t files = count_open_files(place->daemon.pid);
+    endpoint where;
+    assert_int_equal(endpoint_parse(place->daemon.address, &where, &(error){0}), STATUS_OK);
+    int silent[FLOOD];
+    for (size_t i = 0; i < FLOOD; i++) {
+        silent[i] = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
+        assert_int_equal(connect(silent[i], &where.any, sizeof where.local), 0);
+    }
+    site_expect_service(place);
+    assert_in_range(count_open_files(place->daemon.pid), files, files + 8 + CONNECTION_MAX_LEAVING);
+    peer_tick(owner, TICK());
+    for (size_t i = 0; i < FLOOD; i++) {
+        close(silent[i]);
     }
 }
 
@@ -201,7 +233,8 @@ int main(void) {
         TCP_TEST(test_requests_before_a_half_close_are_answered),
         UNIX_TEST(test_a_client_that_does_not_read_is_stopped_and_loses_nothing),
         TCP_TEST(test_many_worlds_tick_at_once),
-        TCP_TEST(test_a_silent_client_is_probed),
+        SITE_TEST(test_a_dead_peer_is_dropped_and_a_quiet_one_is_not),
+        SITE_TEST(test_a_flood_of_silent_connections_locks_nobody_out),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
