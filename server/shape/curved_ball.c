@@ -5,6 +5,12 @@
 /* How far from round a ball may be, for its radius. */
 #define ROUNDNESS 1e-5
 
+/* A cube is as far from its centre at the middle of each face, but does not bend around it. */
+static bool bends_around(const surface_jet *jet, dvec3 centre) {
+    const double speed2 = dvec3_norm2(jet->first[0]);
+    return fabs(dvec3_dot(jet->second[0], dvec3_sub(centre, jet->point)) - speed2) <= speed2 / 100;
+}
+
 /* No surface of so low a degree can be round at every leaf and not between them. */
 double curved_ball_radius(const curved *of) {
     double sum = 0;
@@ -13,7 +19,8 @@ double curved_ball_radius(const curved *of) {
         const bool found = surface_spot_in(&of->form, &of->leaves[i].cell, &foot.spot);
         surface_stand(&(placed_surface){&of->form, NULL}, &foot.spot, &foot);
         const double radius = dvec3_distance(foot.jet.point, of->box.centre);
-        if (!found || fabs(radius - of->box.half.x) > ROUNDNESS * radius) {
+        if (!found || fabs(radius - of->box.half.x) > ROUNDNESS * radius ||
+            !bends_around(&foot.jet, of->box.centre)) {
             return 0;
         }
         sum += radius;

@@ -65,6 +65,15 @@ static void test_sites(void **state) {
     }
 }
 
+static void test_a_cube_is_not_taken_for_a_ball(void **state) {
+    const pose at = pose_from_offset(AT(0.8, 0.8, 0.8));
+    const shape *cube = IMPLICIT(1, 1, 1, {-1, ONE});
+    contact touch;
+    shape_contact(cube, IMPLICIT_BALL(1), &at, 0, &(contact_cache){0}, &((shop *)*state)->work,
+                  &touch, NULL);
+    EXPECT(fabs(touch.near.distance + 1.2) < 1e-5, "%g", touch.near.distance);
+}
+
 static void test_manifolds(void **state) {
     const shape *slab = BOX(5, 1, 5);
     const shape *pipe = props_half_pipe(*state);
@@ -207,6 +216,7 @@ static void test_impacts(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         SHOP_TEST(test_sites),
+        SHOP_TEST(test_a_cube_is_not_taken_for_a_ball),
         SHOP_TEST(test_manifolds),
         SHOP_TEST(test_curves),
         SHOP_TEST(test_impacts),
