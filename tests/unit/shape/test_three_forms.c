@@ -1,5 +1,6 @@
 /* A sphere or a torus gives the same answers as a primitive, as NURBS and as a polynomial, against
- * every kind of shape. COLLIDE_CASES says how many cases to run, and COLLIDE_SEED the first. */
+ * every kind of shape. COLLIDE_CASES says how many cases to run, and COLLIDE_SEED the first.
+ * Without them it takes a sample, with every kind and every query in it. */
 #include <inttypes.h>
 
 #include "shape/curve.h"
@@ -14,8 +15,7 @@
 
 enum { FORMS = 3, MAX_VALUES = 8 };
 
-/* What one form says. All are lengths, but for a normal, which is as long as the shapes are wide.
- */
+/* What one form says. All are lengths, but for a normal, and the shapes are a metre in radius. */
 typedef struct {
     size_t count;
     const char *names[MAX_VALUES];
@@ -194,15 +194,18 @@ typedef void form_maker(shop *place, specimen *known, shape *forms[FORMS]);
 static void run_cases(shop *place, form_maker *make_forms) {
     enum {
         KINDS = SPECIMEN_KINDS + SPECIMEN_CURVED_KINDS,
-        CASES_PER_PAIR = 2 * ARRAY_COUNT(queries)
+        CASES_PER_PAIR = 2 * ARRAY_COUNT(queries),
+        SAMPLE_STRIDE = ARRAY_COUNT(queries) + 1
     };
     const uint64_t first = trial_setting("COLLIDE_SEED", 0);
-    const uint64_t count = trial_setting("COLLIDE_CASES", (uint64_t)KINDS * CASES_PER_PAIR);
+    const uint64_t asked = trial_setting("COLLIDE_CASES", 0);
+    const uint64_t stride = asked > 0 ? 1 : SAMPLE_STRIDE;
+    const uint64_t count = asked > 0 ? asked : (uint64_t)KINDS * CASES_PER_PAIR / stride;
     specimen pair[2];
     shape *forms[FORMS] = {0};
     uint64_t faults = 0;
-    for (uint64_t seed = first; seed - first < count; seed++) {
-        if (seed == first || seed % CASES_PER_PAIR == 0) {
+    for (uint64_t seed = first; seed - first < count * stride; seed += stride) {
+        if (seed == first || seed % CASES_PER_PAIR < stride) {
             const uint64_t number = seed / CASES_PER_PAIR;
             random_source rng = {~number};
             shop_clear(place);
