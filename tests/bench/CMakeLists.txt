@@ -1,8 +1,10 @@
 add_executable(collide-bench
-  driver/engine.c driver/flat_mesh.c driver/job_build.c driver/job_cast.c driver/job_daemon.c
-  driver/job_pair.c driver/job_switched.c driver/job_tick.c driver/job_workers.c driver/main.c
-  driver/measure.c driver/require.c driver/script.c driver/workload.c)
-target_link_libraries(collide-bench PRIVATE collide_static collide_world test_daemon PkgConfig::JANSSON)
+  driver/echo.c driver/engine.c driver/flat_mesh.c driver/job_build.c driver/job_cast.c
+  driver/job_daemon.c driver/job_pair.c driver/job_served.c driver/job_shooter.c
+  driver/job_switched.c driver/job_tick.c driver/job_workers.c driver/main.c driver/match.c
+  driver/measure.c driver/remote.c driver/require.c driver/script.c driver/workload.c)
+target_link_libraries(collide-bench PRIVATE
+  collide_static collide_world test_daemon PkgConfig::JANSSON PkgConfig::LIBUV)
 
 add_executable(collide-bench-mesh mesh_tool.c)
 target_link_libraries(collide-bench-mesh PRIVATE collide_import demo_space test_crockery)

@@ -15,7 +15,7 @@ from pathlib import Path
 
 from generator.library import Library
 from generator.tile import UnfitLevel
-from runner import chart, peers, table
+from runner import chart, peers, shooter, table
 from runner.drivers import Driver, DriverFailed
 from runner.races import CONTESTS, run_contest
 from runner.results import Results
@@ -24,6 +24,7 @@ from runner.studies import STUDIES
 
 JOBS: dict[str, Callable[[Session], None]] = {
     **{contest.name: partial(run_contest, contest=contest) for contest in CONTESTS},
+    **shooter.JOBS,
     **STUDIES,
 }
 
@@ -128,7 +129,7 @@ def measure(arguments: argparse.Namespace) -> Results:
         arguments.scale,
         (arguments.teapot, arguments.teacup),
     )
-    needs_peers = any(job not in STUDIES for job in jobs)
+    needs_peers = any(contest.name in jobs for contest in CONTESTS)
     drivers, skipped = peers.build_peers(build / "bench", arguments.peers if needs_peers else [])
     for peer, why in skipped.items():
         print(f"Skipping {peer}: {why}", file=sys.stderr)

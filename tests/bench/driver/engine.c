@@ -40,12 +40,10 @@ shape **engine_shapes(engine *host, const shape_spec *specs, size_t count, shape
     return built;
 }
 
-void stage_open(stage *scene, engine *host, shape *level) {
+void stage_open_with(stage *scene, engine *host, shape *level, const world_settings *settings) {
     *scene = (stage){.out.account = &host->account};
-    world_settings settings = WORLD_DEFAULT_SETTINGS;
-    settings.contact_distance = 0;
     error err;
-    require_ok(world_create(&settings, &WORLD_DEFAULT_LIMITS, &host->account, &scene->space, &err),
+    require_ok(world_create(settings, &WORLD_DEFAULT_LIMITS, &host->account, &scene->space, &err),
                &err);
     if (level == NULL) {
         return;
@@ -55,9 +53,24 @@ void stage_open(stage *scene, engine *host, shape *level) {
     stage_tick(scene, &host->self, (tick_input){.put = &ground, .put_count = 1});
 }
 
+void stage_open(stage *scene, engine *host, shape *level) {
+    world_settings settings = WORLD_DEFAULT_SETTINGS;
+    settings.contact_distance = 0;
+    stage_open_with(scene, host, level, &settings);
+}
+
 void stage_close(stage *scene) {
     world_destroy(scene->space);
     arena_free(&scene->out);
+}
+
+void require_answered(const answer *reply) {
+    if (reply->kind == ANSWER_ERROR) {
+        die("%s", reply->error.message);
+    }
+    if (reply->rejections.count > 0) {
+        die("%s", reply->rejections.items[0].error.message);
+    }
 }
 
 void stage_tick(stage *scene, worker *self, tick_input input) {
@@ -68,5 +81,8 @@ void stage_tick(stage *scene, worker *self, tick_input input) {
     require_ok(scene->result.overflow.code, &scene->result.overflow);
     if (scene->result.rejections.count > 0) {
         die("%s", scene->result.rejections.items[0].error.message);
+    }
+    for (size_t i = 0; i < input.query_count; i++) {
+        require_answered(&scene->result.answers[i]);
     }
 }

@@ -27,10 +27,15 @@ typedef struct {
     tick_result result; /* Of the last tick. */
 } stage;
 
-/* A world in which only what overlaps is in contact, as it is for the peers. `level` may be NULL.
- */
+/* The first tick puts the level, unless that is NULL. */
+void stage_open_with(stage *scene, engine *host, shape *level, const world_settings *settings);
+
+/* A world in which only what overlaps is in contact, as it is for the peers. */
 void stage_open(stage *scene, engine *host, shape *level);
 void stage_close(stage *scene);
 
 /* Numbers the tick itself. A rejected row or an overflow is fatal, as it would be work left out. */
 void stage_tick(stage *scene, worker *self, tick_input input);
+
+/* The same goes for a query. */
+void require_answered(const answer *reply);

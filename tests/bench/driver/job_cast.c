@@ -2,7 +2,6 @@
 #include "base/macros.h"
 #include "jobs.h"
 #include "measure.h"
-#include "require.h"
 
 enum { RAYS_PER_QUERY = 2000 };
 
@@ -38,12 +37,7 @@ static void ask_all(void *context, int run, fields *times, fields *checksums) {
         arena_reset(&casts->scene.out, SIZE_MAX);
         world_ask(casts->scene.space, &casts->batches[i].question, casts->self, &casts->scene.out,
                   &reply);
-        if (reply.kind == ANSWER_ERROR) {
-            die("%s", reply.error.message);
-        }
-        if (reply.rejections.count > 0) {
-            die("%s", reply.rejections.items[0].error.message);
-        }
+        require_answered(&reply);
         count += (double)reply.hits.count;
         sum += sum_distances(&casts->batches[i], &reply.hits);
     }

@@ -1,71 +1,23 @@
 /* An arena's ticks through a real daemon with one worker, on a Unix socket. The time is all the CPU
  * time of its process; `ms_compute` is what it reports for the ticks themselves. */
-#include <collide/collide.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 
 #include "contact_sums.h"
 #include "jobs.h"
+#include "remote.h"
 #include "require.h"
 #include "script.h"
-#include "support/daemon.h"
-
-enum { TIMEOUT_MS = 120000 };
 
 typedef struct {
     script play;
-    test_daemon child;
-    clockid_t child_clock;
+    remote far;
     cld_client *client;
-} remote;
+} served_arena;
 
-_Noreturn static void abandon(remote *far, const char *why) {
-    test_daemon_stop(&far->child);
-    die("the daemon: %s", why);
-}
-
-static void require_reply(remote *far, cld_code code) {
-    if (code != CLD_OK) {
-        abandon(far, cld_last_error(far->client));
-    }
-}
-
-static const cld_tick_result *send_tick(remote *far, const cld_tick_input *input) {
-    const cld_tick_result *result = NULL;
-    require_reply(far, cld_tick(far->client, input, &result));
-    if (result->overflow.code != CLD_OK) {
-        abandon(far, result->overflow.message);
-    }
-    if (result->rejection_count > 0) {
-        abandon(far, result->rejections[0].error.message);
-    }
-    return result;
-}
-
-static cld_shape client_shape(const shape_spec *spec) {
-    switch (spec->kind) {
-    case SHAPE_SPHERE:
-        return cld_shape_sphere(spec->round.radius);
-    case SHAPE_CAPSULE:
-        return cld_shape_capsule(spec->round.radius, spec->round.half_height);
-    case SHAPE_BOX:
-        return cld_shape_box(spec->half_extents[0], spec->half_extents[1], spec->half_extents[2]);
-    case SHAPE_HULL:
-        return cld_shape_hull((const cld_vec3 *)spec->hull.points, spec->hull.point_count);
-    default:
-        return cld_shape_mesh((const cld_vec3 *)spec->mesh.vertices, spec->mesh.vertex_count,
-                              spec->mesh.indices, spec->mesh.triangle_count);
-    }
-}
-
-static void upload(remote *far) {
-    const script *play = &far->play;
-    require_reply(far, cld_register_shape(far->client, LEVEL_ID, client_shape(&play->level), NULL));
-    for (size_t i = 0; i < play->shape_count; i++) {
-        require_reply(far,
-                      cld_register_shape(far->client, i + 1, client_shape(&play->shapes[i]), NULL));
-    }
+static void upload(served_arena *served) {
+    const script *play = &served->play;
+    remote_register(&served->far, served->client, &play->level, play->shapes, play->shape_count);
     cld_body *put = REQUIRE_ARRAY(cld_body, play->bodies + 1);
     put[0] = (cld_body){.id = LEVEL_ID, .shape.id = LEVEL_ID, .motion = CLD_MOTION_STATIC};
     for (size_t i = 0; i < play->bodies; i++) {
@@ -76,15 +28,16 @@ static void upload(remote *far) {
         memcpy(&body->pose.position, &play->positions[3 * i], sizeof body->pose.position);
         memcpy(&body->pose.rotation, &play->rotations[4 * i], sizeof body->pose.rotation);
     }
-    send_tick(far, &(cld_tick_input){.put = put, .put_count = play->bodies + 1});
+    remote_tick(&served->far, served->client,
+                &(cld_tick_input){.put = put, .put_count = play->bodies + 1});
     free(put);
 }
 
 static void play_ticks(void *context, int run, fields *times, fields *checksums) {
-    remote *far = context;
-    const script *play = &far->play;
+    served_arena *served = context;
+    const script *play = &served->play;
     double compute_ms = 0;
-    const double start = clock_seconds(far->child_clock);
+    const double start = remote_cpu_seconds(&served->far);
     for (size_t tick = 1; tick <= play->ticks; tick++) {
         const transform_columns moved =
             script_transforms(play, script_frame(play, run, tick), (body_range){0, play->bodies});
@@ -94,7 +47,7 @@ static void play_ticks(void *context, int run, fields *times, fields *checksums)
                            .positions = (const cld_dvec3 *)moved.positions,
                            .rotations = (const cld_quat *)moved.rotations},
             .detail.stay = true};
-        const cld_tick_result *result = send_tick(far, &input);
+        const cld_tick_result *result = remote_tick(&served->far, served->client, &input);
         compute_ms += 1e-3 * result->compute_microseconds;
         const contact_columns rows = {.count = result->contacts.count,
                                       .b = (uint64_t *)result->contacts.b,
@@ -103,7 +56,7 @@ static void play_ticks(void *context, int run, fields *times, fields *checksums)
         contact_sums_add(checksums, &rows, tick, play->ticks);
     }
     fields_add(times, "median",
-               1e3 * (clock_seconds(far->child_clock) - start) / (double)play->ticks);
+               1e3 * (remote_cpu_seconds(&served->far) - start) / (double)play->ticks);
     fields_add(times, "ms_compute", compute_ms / (double)play->ticks);
 }
 
@@ -113,22 +66,12 @@ void job_daemon(workload *work, engine *host) {
     if (!job_wanted(&task)) {
         return;
     }
-    remote far = {.play = script_load(work),
-                  .client = cld_create(&(cld_options){.timeout_ms = TIMEOUT_MS})};
-    if (far.client == NULL || !test_daemon_start(&far.child, NULL, 1)) {
-        die("cannot start the daemon and its client");
-    }
-    if (clock_getcpuclockid(far.child.pid, &far.child_clock) != 0) {
-        abandon(&far, "cannot read its CPU time");
-    }
-    require_reply(&far, cld_connect(far.client, far.child.address));
-    require_reply(
-        &far,
-        cld_open(far.client, &(cld_open_options){.settings.zero_contact_distance = true}, NULL));
-    upload(&far);
-    job_measure(&task, play_ticks, &far);
-    cld_destroy(far.client);
-    if (test_daemon_stop(&far.child) != 0) {
-        die("the daemon did not exit cleanly");
-    }
+    served_arena served = {.play = script_load(work)};
+    remote_start(&served.far, NULL);
+    served.client = remote_open(&served.far, served.far.child.address,
+                                (cld_settings){.zero_contact_distance = true});
+    upload(&served);
+    job_measure(&task, play_ticks, &served);
+    cld_destroy(served.client);
+    remote_stop(&served.far);
 }

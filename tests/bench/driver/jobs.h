@@ -5,7 +5,8 @@
 
 typedef void job_family(workload *work, engine *host);
 
-job_family job_build, job_tick, job_track, job_concave, job_curved, job_rays, job_sweeps;
+job_family job_build, job_tick, job_track, job_concave, job_curved, job_rays, job_sweeps,
+    job_shooter;
 
 /* No peer does these. */
-job_family job_daemon, job_one_world, job_many_worlds, job_switched;
+job_family job_daemon, job_one_world, job_many_worlds, job_switched, job_served;

@@ -13,7 +13,8 @@ static const struct {
     {"level", job_build},     {"arena", job_tick},      {"arena", job_daemon},
     {"arena", job_one_world}, {"arena", job_switched},  {"worlds", job_many_worlds},
     {"track", job_track},     {"concave", job_concave}, {"rays", job_rays},
-    {"sweeps", job_sweeps},   {"curved", job_curved},
+    {"sweeps", job_sweeps},   {"curved", job_curved},   {"shooter", job_shooter},
+    {"shooter", job_served},
 };
 
 static void run_workload(const char *folder) {

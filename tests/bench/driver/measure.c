@@ -1,6 +1,7 @@
 #include "measure.h"
 
 #include <assert.h>
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -70,17 +71,23 @@ static int compare_doubles(const void *a, const void *b) {
     return (left > right) - (left < right);
 }
 
+double quantile(double *values, size_t count, double share) {
+    qsort(values, count, sizeof(double), compare_doubles);
+    const double place = share * (double)(count - 1);
+    return (values[(size_t)floor(place)] + values[(size_t)ceil(place)]) / 2;
+}
+
 static void print_times(const fields *times, int runs) {
     for (size_t i = 0; i < times[0].count; i++) {
         double sorted[MAX_RUNS];
         for (int run = 0; run < runs; run++) {
             sorted[run] = times[run].values[i];
         }
-        qsort(sorted, (size_t)runs, sizeof(double), compare_doubles);
+        const double median = quantile(sorted, (size_t)runs, 0.5);
         if (strcmp(times[0].keys[i], "median") == 0) {
             printf(", \"min\": %.5g", sorted[0]);
         }
-        printf(", \"%s\": %.5g", times[0].keys[i], (sorted[runs / 2] + sorted[(runs - 1) / 2]) / 2);
+        printf(", \"%s\": %.5g", times[0].keys[i], median);
     }
 }
 

@@ -38,6 +38,9 @@ void job_measure(const job *task, job_pass *pass, void *context);
 /* The number in an environment variable, or `fallback` if it is not set. */
 double setting(const char *name, double fallback);
 
+/* Sorts the values. A `share` of 0.5 gives the median. */
+double quantile(double *values, size_t count, double share);
+
 double clock_seconds(clockid_t clock);
 double thread_seconds(void);
 double wall_seconds(void);

@@ -5,7 +5,7 @@ import sys
 from functools import cached_property
 from pathlib import Path
 
-from . import arena, casts, curved, meshes, pairs, space
+from . import arena, casts, curved, meshes, pairs, shooter, space
 from .common import CAPSULE, SPHERE, Mesh, write_level
 from .dungeon import dungeon
 from .tile import Tile
@@ -96,6 +96,8 @@ class Library:
                 pairs.concave(folder, int(triangles), self._scaled(2000))
             case ["curved", "sphere" | "box" | "cup" as mover]:
                 curved.curved(folder, self._tea_set, self._pot, mover, self._scaled(1000))
+            case ["shooter"]:
+                shooter.shooter(folder, self._tile_with_level(1), self._scaled(640))
             case ["rays"]:
                 casts.rays(folder, self._tile_with_level(), self._scaled(200_000))
             case ["sweeps", "capsule" | "sphere" as shape]:

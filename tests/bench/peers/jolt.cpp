@@ -1,4 +1,4 @@
-// Jolt Physics: level, arena, track, rays, sweeps.
+// Jolt Physics: level, arena, track, rays, sweeps, shooter.
 #include <Jolt/Jolt.h>
 
 #include <Jolt/Core/Factory.h>
@@ -7,20 +7,25 @@
 #include <Jolt/Physics/Body/BodyCreationSettings.h>
 #include <Jolt/Physics/Body/BodyManager.h>
 #include <Jolt/Physics/Body/BodyPair.h>
+#include <Jolt/Physics/Character/CharacterVirtual.h>
 #include <Jolt/Physics/Collision/BroadPhase/BroadPhaseLayerInterfaceTable.h>
 #include <Jolt/Physics/Collision/BroadPhase/BroadPhaseQuadTree.h>
+#include <Jolt/Physics/Collision/BroadPhase/ObjectVsBroadPhaseLayerFilterTable.h>
 #include <Jolt/Physics/Collision/CastResult.h>
 #include <Jolt/Physics/Collision/CollisionCollectorImpl.h>
 #include <Jolt/Physics/Collision/CollisionDispatch.h>
+#include <Jolt/Physics/Collision/ObjectLayerPairFilterTable.h>
 #include <Jolt/Physics/Collision/RayCast.h>
 #include <Jolt/Physics/Collision/Shape/BoxShape.h>
 #include <Jolt/Physics/Collision/Shape/CapsuleShape.h>
 #include <Jolt/Physics/Collision/Shape/ConvexHullShape.h>
 #include <Jolt/Physics/Collision/Shape/MeshShape.h>
 #include <Jolt/Physics/Collision/Shape/SphereShape.h>
+#include <Jolt/Physics/PhysicsSystem.h>
 #include <Jolt/RegisterTypes.h>
 
 #include "peers.h"
+#include "squad.h"
 
 using namespace JPH;
 using namespace peers;
@@ -55,7 +60,7 @@ static RefConst<Shape> make_shape(const ShapeData &s) {
     return hull.Create().Get().GetPtr();
 }
 
-static RefConst<Shape> make_mesh(const Mesh &m, uint per_leaf = 4, bool fast_build = false) {
+static MeshShapeSettings mesh_settings(const Mesh &m, uint per_leaf) {
     MeshShapeSettings mesh;
     for (V3 v : m.vertices) {
         mesh.mTriangleVertices.push_back({v.x, v.y, v.z});
@@ -65,6 +70,11 @@ static RefConst<Shape> make_mesh(const Mesh &m, uint per_leaf = 4, bool fast_bui
     }
     mesh.Sanitize();
     mesh.mMaxTrianglesPerLeaf = per_leaf;
+    return mesh;
+}
+
+static RefConst<Shape> make_mesh(const Mesh &m, uint per_leaf = 4, bool fast_build = false) {
+    MeshShapeSettings mesh = mesh_settings(m, per_leaf);
     mesh.mActiveEdgeCosThresholdAngle = -1; // skip the search for active edges
     if (fast_build) {
         mesh.mBuildQuality = MeshShapeSettings::EBuildQuality::FavorBuildSpeed;
@@ -224,11 +234,86 @@ static void sweeps(const Workload &w) {
     }
 }
 
+// How characters meet each other: through a list of them all, or as bodies in the broadphase.
+enum class Others { LISTED, INNER_BODIES };
+
+// The level is alone in its layer, and keeps its active edges, which characters slide by.
+static Fields walk(Squad squad, const Shape *level, const Shape *capsule, Others others,
+                   float lookahead, Fields &checksums) {
+    BroadPhaseLayerInterfaceTable layers(2, 2);
+    layers.MapObjectToBroadPhaseLayer(1, BroadPhaseLayer(1));
+    ObjectLayerPairFilterTable pairs(2);
+    ObjectVsBroadPhaseLayerFilterTable filter(layers, 2, pairs, 2);
+    PhysicsSystem system;
+    system.Init(Squad::PLAYERS + 1, 0, 1024, 1024, layers, filter, pairs);
+    system.GetBodyInterface().CreateAndAddBody(
+        {level, RVec3::sZero(), Quat::sIdentity(), EMotionType::Static, 0},
+        EActivation::DontActivate);
+
+    CharacterVirtualSettings settings;
+    settings.mShape = capsule;
+    settings.mMaxSlopeAngle = DegreesToRadians(50);
+    settings.mCharacterPadding = Squad::SKIN;
+    settings.mPredictiveContactDistance = lookahead;
+    settings.mSupportingVolume = {
+        Vec3::sAxisY(), static_cast<const CapsuleShape *>(capsule)->GetHalfHeightOfCylinder()};
+    settings.mInnerBodyShape = others == Others::INNER_BODIES ? capsule : nullptr;
+    settings.mInnerBodyLayer = 1;
+    const Vec3 padding(0, Squad::SKIN, 0); // the shape is this far above a character's position
+    CharacterVsCharacterCollisionSimple list;
+    std::vector<Ref<CharacterVirtual>> characters;
+    for (auto &player : squad.players) {
+        characters.emplace_back(new CharacterVirtual(&settings, vec(player.position) - padding,
+                                                     Quat::sIdentity(), &system));
+        if (others == Others::LISTED) {
+            list.Add(characters.back());
+            characters.back()->SetCharacterVsCharacterCollision(&list);
+        }
+    }
+    CharacterVirtual::ExtendedUpdateSettings update;
+    update.mStickToFloorStepDown = {0, -Squad::SNAP_DISTANCE, 0};
+    update.mWalkStairsStepUp = {0, Squad::STEP_HEIGHT, 0};
+    TempAllocatorImpl scratch(1 << 20);
+    return squad.play(checksums, [&](size_t frame) {
+        if (frame == 1 || (others == Others::INNER_BODIES && frame % 32 == 0)) {
+            system.OptimizeBroadPhase();
+        }
+        for (size_t i = 0; i < characters.size(); i++) {
+            CharacterVirtual &character = *characters[i];
+            character.SetLinearVelocity(vec(squad.players[i].velocity));
+            // No gravity here: that is only the weight with which it presses on dynamic bodies.
+            character.ExtendedUpdate(1 / Squad::HZ, Vec3::sZero(), update, {}, {}, {}, {}, scratch);
+            character.SetLinearVelocity(Vec3::sZero()); // or it would push the others
+            squad.players[i].position = v3(character.GetPosition() + padding);
+            squad.players[i].grounded = character.IsSupported();
+        }
+    });
+}
+
+static void shooter(const Workload &w) {
+    const Squad squad(w);
+    auto level = mesh_settings(w.level(), 4).Create().Get();
+    auto capsule = make_shape(w.shapes()[Squad::SHAPE]);
+    for (auto others : {Others::LISTED, Others::INNER_BODIES}) {
+        for (float lookahead : {0.1f, 0.02f}) { // the default, and one that finds fewer triangles
+            std::string name = others == Others::LISTED ? "listed" : "inner-bodies";
+            Job{w, "moves", PEER, lookahead < 0.1f ? name + "-2cm" : name}.measure(
+                "ms/tick", [&](int, Fields &checksums) {
+                    return walk(squad, level, capsule, others, lookahead, checksums);
+                });
+        }
+    }
+}
+
 int main(int argc, char **argv) {
     RegisterDefaultAllocator();
     Factory::sInstance = new Factory;
     RegisterTypes();
-    return run(
-        argc, argv,
-        {{"level", level}, {"arena", arena}, {"track", track}, {"rays", rays}, {"sweeps", sweeps}});
+    return run(argc, argv,
+               {{"level", level},
+                {"arena", arena},
+                {"track", track},
+                {"rays", rays},
+                {"sweeps", sweeps},
+                {"shooter", shooter}});
 }

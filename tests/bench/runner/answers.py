@@ -16,6 +16,9 @@ CHECKSUMS = [
     ("body_pairs", "body_depth", DEPTH_TOLERANCE),
     ("level_pairs", "level_depth", DEPTH_TOLERANCE),
 ]
+# Jolt's characters climb ledges that are higher than their steps, so a few go other ways.
+MOVE_TOLERANCES = {"speed": 0.1, "grounded": 0.03}
+SHOOTER_COUNTS = "sights_blocked", "projectile_hits", "shots_on_hitboxes"
 
 
 def differences(ours: Line, theirs: Line, counts_only: bool = False) -> list[str]:
@@ -29,6 +32,11 @@ def differences(ours: Line, theirs: Line, counts_only: bool = False) -> list[str
             # What only one side counted is in only one sum, which matters in a short workload.
             unshared = abs(ours[count] - theirs[count]) / max(ours[count], 1)
             allowed[total] = abs(ours[total]) * (tolerance + 5 * unshared) + 1e-6
+    for count in SHOOTER_COUNTS:
+        if count in ours:
+            allowed[count] = COUNT_TOLERANCE * ours[count] + COUNT_SLACK
+    if "grounded" in ours:
+        allowed |= MOVE_TOLERANCES
     if ours["workload"].startswith("curved_"):
         allowed |= {"count": 0, "sum": TESSELLATION_ERROR * ours["count"]}
     return [

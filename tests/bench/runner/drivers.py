@@ -20,7 +20,14 @@ class Driver:
     name: str
     program: Path
 
-    def run(self, folder: Path, only: str, runs: int = 1, ticks: int | None = None) -> list[Line]:
+    def run(
+        self,
+        folder: Path,
+        only: str,
+        runs: int = 1,
+        ticks: int | None = None,
+        trace: Path | None = None,
+    ) -> list[Line]:
         """One line for each variant whose `job/variant/` contains `only`."""
         environment = {
             key: value for key, value in os.environ.items() if not key.startswith("PEERS_")
@@ -29,6 +36,8 @@ class Driver:
         environment |= {"PEERS_ONLY": only, "PEERS_RUNS": str(runs), "PEERS_SECONDS": "inf"}
         if ticks is not None:
             environment["PEERS_TICKS"] = str(ticks)
+        if trace is not None:
+            environment["PEERS_TRACE"] = str(trace)
         try:
             done = subprocess.run(
                 [self.program, folder],

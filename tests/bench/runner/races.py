@@ -5,6 +5,7 @@ from statistics import median
 from .drivers import Line
 from .results import Figure, Race, Target
 from .session import Entry, Session, ratios, typical
+from .shooter import compare_moves
 
 # A peer's variant goes on from the heat to the timed rounds if it is this near the fastest.
 FINAL_MARGIN, MOST_FINALISTS = 1.4, 3
@@ -36,6 +37,7 @@ CONTESTS = [
     *(Contest(f"curved_{mover}", "distance", 5, runs=1) for mover in ("sphere", "box", "cup")),
     Contest("sweeps_capsule", "sweep", 3, runs=3),
     Contest("sweeps_sphere", "sweep", 2.5, runs=3),
+    Contest("shooter", "moves", 3, runs=3),
     Contest("rays", "closest", 1, runs=3),
     Contest("rays", "any", 1, runs=3),
     # Embree takes four times Jolt's memory, which is far over the limit on ours.
@@ -108,6 +110,8 @@ def run_contest(session: Session, contest: Contest) -> None:
         race.ratio = median(race.round_ratios)
         if contest.workload.startswith("curved_"):
             _add_curved_figure(session, ours[0], fastest[0])
+        if contest.job == "moves":
+            race.agrees &= compare_moves(session, finalists[theirs.index(fastest)])
     session.results.races.append(race)
     if contest.job == "build":
         _add_build_figures(session, contest, ours)

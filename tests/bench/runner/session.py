@@ -6,7 +6,7 @@ from generator.library import Library
 
 from .answers import differences
 from .drivers import Driver, Line
-from .results import Results
+from .results import Figure, Results, Target, duration
 
 
 @dataclass(frozen=True)
@@ -56,6 +56,12 @@ class Session:
             each for each in found if each not in self.results.disagreements
         ]
         return not found
+
+    def add_ratio(
+        self, name: str, above: list[Line], below: list[Line], target: Target | None
+    ) -> None:
+        detail = " / ".join(duration(typical(each), each[0]["unit"]) for each in (above, below))
+        self.results.figures.append(Figure(name, median(ratios(above, below)), target, detail))
 
 
 def typical(rounds: list[Line], key: str = "median") -> float:

@@ -1,11 +1,10 @@
 """Collide against itself."""
 from collections.abc import Callable
 from dataclasses import replace
-from statistics import median
 
 from .drivers import Line
-from .results import Figure, Target, duration
-from .session import Entry, Session, ratios, typical
+from .results import Figure, Target
+from .session import Entry, Session, typical
 
 SPACE_TRIANGLES = 500, 1000, 5000, 50_000
 SPACE_MODES = {
@@ -21,18 +20,11 @@ WALK_WORKLOADS = [
 ]
 
 
-def _add_ratio(
-    session: Session, name: str, above: list[Line], below: list[Line], target: Target | None
-) -> None:
-    detail = " / ".join(duration(typical(rounds), rounds[0]["unit"]) for rounds in (above, below))
-    session.results.figures.append(Figure(name, median(ratios(above, below)), target, detail))
-
-
 def vertices(session: Session) -> None:
     many, few = session.interleave(
         [Entry(session.collide, f"track_{n}", "distance", runs=7) for n in (2048, 32)]
     )
-    _add_ratio(session, "track: 2,048 vertices / 32", many, few, Target(2, at_most=True))
+    session.add_ratio("track: 2,048 vertices / 32", many, few, Target(2, at_most=True))
 
 
 def space(session: Session) -> None:
@@ -46,8 +38,7 @@ def space(session: Session) -> None:
         for n in SPACE_TRIANGLES:
             session.agree(shipped[n][0], rounds[n][0], counts_only=True)
         session.results.space[mode] = {n: typical(rounds[n]) for n in SPACE_TRIANGLES}
-        _add_ratio(
-            session,
+        session.add_ratio(
             f"space, {mode}: 5,000 triangles / 500",
             rounds[5000],
             rounds[500],
@@ -60,15 +51,15 @@ def swept(session: Session) -> None:
         [Entry(session.collide, "arena_10000", job) for job in ("swept", "tick")]
     )
     session.agree(poses[0], paths[0])
-    _add_ratio(session, "arena_10000: swept / discrete", paths, poses, Target(1.5, at_most=True))
+    session.add_ratio("arena_10000: swept / discrete", paths, poses, Target(1.5, at_most=True))
 
 
 def sparse(session: Session) -> None:
     entry = Entry(session.collide, "arena_100000", "tick")
     # Three runs, as the first still pays for settling all the new bodies, moving or not.
     few, full = session.interleave([replace(entry, job="sparse", runs=3), entry])
-    _add_ratio(
-        session, "arena_100000: 1% moving, no STAY / full", few, full, Target(0.05, at_most=True)
+    session.add_ratio(
+        "arena_100000: 1% moving, no STAY / full", few, full, Target(0.05, at_most=True)
     )
 
 
@@ -77,15 +68,15 @@ def workers(session: Session) -> None:
         entry = Entry(session.collide, workload, "workers", "one")
         one, two = session.interleave([entry, replace(entry, variant="two")])
         session.agree(one[0], two[0])
-        _add_ratio(session, f"{workload}: one worker / two, wall time", one, two, Target(1.7))
+        session.add_ratio(f"{workload}: one worker / two, wall time", one, two, Target(1.7))
 
 
 def daemon(session: Session) -> None:
     [whole] = session.interleave([Entry(session.collide, "arena_10000", "daemon")])
     session.agree(session.run(Entry(session.collide, "arena_10000", "tick")), whole[0])
     compute = [line | {"median": line["ms_compute"]} for line in whole]
-    _add_ratio(
-        session, "arena_10000: whole daemon / compute", whole, compute, Target(1.2, at_most=True)
+    session.add_ratio(
+        "arena_10000: whole daemon / compute", whole, compute, Target(1.2, at_most=True)
     )
 
 
