@@ -19,7 +19,8 @@ double curved_ball_radius(const curved *of) {
         const bool found = surface_spot_in(&of->form, &of->leaves[i].cell, &foot.spot);
         surface_stand(&(placed_surface){&of->form, NULL}, &foot.spot, &foot);
         const double radius = dvec3_distance(foot.jet.point, of->box.centre);
-        if (!found || fabs(radius - of->box.half.x) > ROUNDNESS * radius ||
+        if (!found ||
+            dvec3_largest(dvec3_sub(of->box.half, dvec3_splat(radius))) > ROUNDNESS * radius ||
             !bends_around(&foot.jet, of->box.centre)) {
             return 0;
         }

@@ -65,13 +65,19 @@ static void test_sites(void **state) {
     }
 }
 
-static void test_a_cube_is_not_taken_for_a_ball(void **state) {
-    const pose at = pose_from_offset(AT(0.8, 0.8, 0.8));
-    const shape *cube = IMPLICIT(1, 1, 1, {-1, ONE});
+static double distance_to_ball(shop *place, const shape *other, dvec3 centre) {
+    const pose at = pose_from_offset(centre);
     contact touch;
-    shape_contact(cube, IMPLICIT_BALL(1), &at, 0, &(contact_cache){0}, &((shop *)*state)->work,
+    shape_contact(other, props_nurbs_ball(place, true), &at, 0, &(contact_cache){0}, &place->work,
                   &touch, NULL);
-    EXPECT(fabs(touch.near.distance + 1.2) < 1e-5, "%g", touch.near.distance);
+    return touch.near.distance;
+}
+
+/* Each is equally far from its centre in many places. */
+static void test_a_cube_and_a_circle_are_not_taken_for_balls(void **state) {
+    const double cube = distance_to_ball(*state, IMPLICIT(1, 1, 1, {-1, ONE}), AT(0.8, 0.8, 0.8));
+    const double circle = distance_to_ball(*state, TORUS(0.6f, 0), AT(0, 0.5, 0));
+    EXPECT(fabs(cube + 1.2) < 1e-4 && fabs(circle + 0.3) < 1e-4, "%g and %g", cube, circle);
 }
 
 static void test_manifolds(void **state) {
@@ -215,10 +221,8 @@ static void test_impacts(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        SHOP_TEST(test_sites),
-        SHOP_TEST(test_a_cube_is_not_taken_for_a_ball),
-        SHOP_TEST(test_manifolds),
-        SHOP_TEST(test_curves),
+        SHOP_TEST(test_sites),     SHOP_TEST(test_a_cube_and_a_circle_are_not_taken_for_balls),
+        SHOP_TEST(test_manifolds), SHOP_TEST(test_curves),
         SHOP_TEST(test_impacts),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

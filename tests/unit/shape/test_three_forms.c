@@ -2,6 +2,7 @@
  * every kind of shape. COLLIDE_CASES says how many cases to run, and COLLIDE_SEED the first.
  * Without them it takes a sample, with every kind and every query in it. */
 #include <inttypes.h>
+#include <string.h>
 
 #include "shape/curve.h"
 #include "shape/manifold.h"
@@ -140,7 +141,8 @@ static void ask_curves(trial *t, bool generic, answer *out) {
     if (strays > 0) {
         trial_fail(t, "%zu points of curves are off the shapes", strays);
     }
-    if (generic) {
+    /* On a surface that crosses itself so do the curves, and they can be chained either way. */
+    if (generic && strstr(t->pair[1]->kind, "crossed planes") == NULL) {
         say(out, "the number of curves", (double)found.count);
         say(out, "the number of loops", (double)closed);
     }
