@@ -136,6 +136,13 @@ static status copy_statement(obj_state *obj, word keyword, error *err) {
     if (keyword.start[0] != '#' && memmem(keyword.start, (size_t)keyword.length, "\xc2\xa0", 2)) {
         return source_invalid(err, "line %zu has a no-break space; use a plain one", obj->in.line);
     }
+    const char *last = keyword.start + keyword.length - 1;
+    if (keyword.start[0] != '#' && keyword.length > 1 && (*last == 'v' || *last == 'f') &&
+        !isprint((unsigned char)last[-1])) {
+        return source_invalid(
+            err, "line %zu has a stray character, such as a byte order mark, before its '%c'",
+            obj->in.line, *last);
+    }
     /* Skipping a mangled vertex, such as "v1 2 3", would renumber all that follow it. */
     if ((keyword.start[0] == 'v' || keyword.start[0] == 'f') &&
         !isalpha((unsigned char)keyword.start[1])) {

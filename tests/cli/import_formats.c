@@ -150,6 +150,7 @@ static void test_bad_text_is_refused_with_the_cause(void **state) {
         {"a.ply", "ply\nformat ascii 1.0\n" PLY_POSITIONS "end_header\n" PLY_VERTICES,
          "point cloud"},
         {"a.ply", "ply\nformat ascii 1.0\nelement vertex 1\nproperty half x\n", "line 4"},
+        {"a.obj", OBJ_VERTICES "\xef\xbb\xbfv 0 0 0\n", "line 5 has a stray character"},
         {"a.fbx", "this is no scene at all, whatever its name says", "damaged"},
     };
     for (size_t i = 0; i < ARRAY_COUNT(files); i++) {
