@@ -1,0 +1,83 @@
+import type { Body, DecodedBody, DecodedTick, TickResult } from "../gen/collide.js";
+import { type KeptShape, Shelf, type ShelfPlan } from "./shelf.js";
+
+interface KeptBody {
+    traits: DecodedBody;
+    shape: KeptShape;
+    /** The position, then the rotation. */
+    pose: Float64Array;
+}
+
+/** No body has the id 0, so those rows then find nothing to change. */
+function blankRejectedRows(tick: DecodedTick, result: TickResult): void {
+    for (const { field, row } of result.rejections) {
+        if (field === "put" && row < tick.put.length) {
+            tick.put[row].id = 0;
+        } else if (field === "remove") {
+            tick.remove[row] = 0;
+        } else if (field === "transforms" || field === "moves") {
+            tick[field]?.ids.fill(0, row, row + 1);
+        }
+    }
+}
+
+/** A copy of a world's shapes and bodies, as the answered requests left them. */
+export class Replica {
+    readonly shapes = new Shelf();
+    readonly #bodies = new Map<number, KeptBody>();
+
+    /** Spoils `tick`. False if a body has a shape that the copy lacks. */
+    follow(tick: DecodedTick, result: TickResult): boolean {
+        blankRejectedRows(tick, result);
+        tick.remove.forEach((id) => this.#bodies.delete(id));
+        if (!tick.put.every((body) => body.id === 0 || this.#put(body))) {
+            return false;
+        }
+        if (tick.transforms !== undefined) {
+            this.#place(tick.transforms.ids, tick.transforms.positions, tick.transforms.rotations);
+        }
+        if (tick.moves !== undefined) {
+            this.#place(tick.moves.ids, result.moves.positions, undefined);
+        }
+        return true;
+    }
+
+    plan(): ShelfPlan & { put: Body[] } {
+        const bodies = [...this.#bodies.values()];
+        const plan = this.shapes.plan(bodies.map((body) => body.shape));
+        const put = bodies.map(({ traits, shape, pose }) => ({
+            ...traits,
+            shape: plan.mention(shape),
+            pose: { position: pose.slice(0, 3), rotation: pose.slice(3) },
+        }));
+        return { ...plan, put };
+    }
+
+    #put(traits: DecodedBody): boolean {
+        const shape = traits.shape && this.shapes.hold(traits.shape);
+        if (shape === undefined) {
+            return false;
+        }
+        const pose = Float64Array.of(0, 0, 0, 0, 0, 0, 1);
+        pose.set(traits.pose?.position ?? [], 0);
+        pose.set(traits.pose?.rotation ?? [], 3);
+        this.#bodies.set(traits.id, { traits, shape, pose });
+        return true;
+    }
+
+    #place(ids: Float64Array, positions: Float64Array, rotations: Float32Array | undefined): void {
+        const turns = rotations !== undefined && rotations.length > 0;
+        for (let row = 0; row < ids.length; row++) {
+            const pose = this.#bodies.get(ids[row])?.pose;
+            if (pose === undefined) {
+                continue;
+            }
+            for (let i = 0; i < 3; i++) {
+                pose[i] = positions[3 * row + i];
+            }
+            for (let i = 0; turns && i < 4; i++) {
+                pose[3 + i] = rotations[4 * row + i];
+            }
+        }
+    }
+}
