@@ -5,6 +5,7 @@
 #include <stdint.h>
 
 #include "base/arena.h"
+#include "base/macros.h"
 
 #define TABLE_MISSING UINT32_MAX
 
@@ -24,6 +25,12 @@ static inline size_t table_home(const table *map, uint64_t key) {
     key = (key ^ key >> 32) * UINT64_C(0x9e3779b97f4a7c15);
     key = (key ^ key >> 29) * UINT64_C(0xbf58476d1ce4e5b9);
     return (size_t)(key >> 32) & (map->capacity - 1);
+}
+
+ALWAYS_INLINE void table_prefetch(const table *map, uint64_t key) {
+    if (map->count > 0) {
+        prefetch(&map->slots[table_home(map, key)], 1);
+    }
 }
 
 static inline uint32_t table_get(const table *map, uint64_t key) {

@@ -41,6 +41,11 @@ static inline bool clearing_suits(const shape *a, const shape *b) {
            a->only_part.stretch == NULL && b->plain && b->convex;
 }
 
+/* Of the first wall that the body rests on, which must exist. `clearing_consult` may read it. */
+static inline uint32_t clearing_rest_triangle(const clearing *space) {
+    return space->walls[__builtin_ctz(space->resting)].triangle;
+}
+
 typedef enum { CLEARING_APART, CLEARING_WITHIN, CLEARING_UNKNOWN } clearing_verdict;
 
 /* As `shape_contact`, for two shapes that suit, by the walls alone. If they cannot tell, nothing

@@ -6,6 +6,8 @@
 enum {
     BODIES_PER_CHUNK = 64,
     LEAVES_AT_ONCE = 64,
+    CANDIDATES_AT_ONCE = 128,
+    MOVES_AHEAD = 4,
     /* Moving one box in the hierarchy costs about as much as loading this many. */
     COST_OF_A_MOVE = 6,
     LEAST_TO_RELOAD = 64,
@@ -135,12 +137,28 @@ static void note_reloaded(world *space) {
     }
 }
 
+/* Fetches a later body and its place, and a sooner one's node, which that place names. */
+ALWAYS_INLINE void prefetch_entry(const world *space, uint32_t later, uint32_t sooner) {
+    const box_tree *tree = &space->trees[0];
+    prefetch(&space->bodies.items[later], 1);
+    if (later < tree->places.count) {
+        prefetch(&tree->places.items[later], 1);
+    }
+    const body *soon = &space->bodies.items[sooner];
+    if (soon->in_tree && soon->motion != MOTION_STATIC) {
+        prefetch(&tree->nodes.items[tree->places.items[sooner] / BVH_WIDTH], sizeof(bvh_node));
+    }
+}
+
 void broadphase_enter_all(world *space, const uint32_t *indices, size_t count, arena *scratch) {
     const arena_mark mark = arena_save(scratch);
     const bool reloaded = count >= LEAST_TO_RELOAD &&
                           count * COST_OF_A_MOVE >= space->bodies.count && reload(space, scratch);
     arena_restore(scratch, mark);
     for (size_t i = 0; i < count; i++) {
+        if (!reloaded && i + 2 * MOVES_AHEAD < count) {
+            prefetch_entry(space, indices[i + 2 * MOVES_AHEAD], indices[i + MOVES_AHEAD]);
+        }
         body *entering = &space->bodies.items[indices[i]];
         if (reloaded && entering->motion != MOTION_STATIC) {
             entering->in_tree = false;
@@ -167,21 +185,47 @@ static bool is_new_pair(const world *space, uint32_t index, uint32_t other_index
            bodies_are_tested(&space->bodies.items[index], other);
 }
 
-static void search_tree(const world *space, const box_tree *tree, uint32_t index, tick_lane *lane) {
+/* Pairs whose boxes overlap. Most are known, and they wait here while the table is fetched. */
+typedef struct {
+    uint32_t bodies[CANDIDATES_AT_ONCE][2];
+    size_t count;
+} candidates;
+
+static void keep_new_pairs(pairing_job *job, candidates *waiting, tick_lane *lane) {
+    const size_t count = waiting->count;
+    waiting->count = 0;
+    if (!LIST_RESERVE_IN(&lane->memory, &lane->found, count)) {
+        lane->work.out_of_memory = true;
+        return;
+    }
+    const size_t before = lane->found.count;
+    for (size_t i = 0; i < count; i++) {
+        const uint32_t *both = waiting->bodies[i];
+        if (is_new_pair(job->space, both[0], both[1])) {
+            LIST_PUSH(&lane->found, pair_key(both[0], both[1]));
+        }
+    }
+    job->found += lane->found.count - before;
+}
+
+static void search_tree(pairing_job *job, const box_tree *tree, uint32_t index, candidates *waiting,
+                        tick_lane *lane) {
+    const world *space = job->space;
     bvh_cursor cursor;
     box_tree_search(tree, &cursor);
-    bvh_ref leaves[LEAVES_AT_ONCE];
-    for (uint32_t count; (count = bvh_overlaps(&cursor, &space->bodies.items[index].fat, leaves,
-                                               LEAVES_AT_ONCE)) > 0;) {
-        if (!LIST_RESERVE_IN(&lane->memory, &lane->found, count)) {
-            lane->work.out_of_memory = true;
-            return;
+    while (cursor.size > 0) {
+        bvh_ref leaves[LEAVES_AT_ONCE];
+        const uint32_t count =
+            bvh_overlaps(&cursor, &space->bodies.items[index].fat, leaves, LEAVES_AT_ONCE);
+        if (waiting->count + count > CANDIDATES_AT_ONCE) {
+            keep_new_pairs(job, waiting, lane);
         }
         for (uint32_t i = 0; i < count; i++) {
             const uint32_t other = bvh_leaf_first(leaves[i]);
-            if (other != index && is_new_pair(space, index, other)) {
-                LIST_PUSH(&lane->found, pair_key(index, other));
-            }
+            table_prefetch(&space->pair_of_key, pair_key(index, other));
+            waiting->bodies[waiting->count][0] = index;
+            waiting->bodies[waiting->count][1] = other;
+            waiting->count += other != index;
         }
     }
 }
@@ -190,18 +234,17 @@ static void search_bodies(void *context, worker *self, size_t begin, size_t end)
     pairing_job *job = context;
     const world *space = job->space;
     tick_lane *lane = &space->lanes.items[self->index];
-    size_t counted = lane->found.count;
+    candidates waiting;
+    waiting.count = 0;
     for (size_t i = begin; i < end && job->found <= job->room; i++) {
         const uint32_t index = space->unpaired.items[i];
-        search_tree(space, &space->trees[0], index, lane);
+        prefetch(&space->bodies.items[space->unpaired.items[size_min(i + 2, end - 1)]], 128);
+        search_tree(job, &space->trees[0], index, &waiting, lane);
         if (space->bodies.items[index].motion != MOTION_STATIC) {
-            search_tree(space, &space->trees[1], index, lane);
-        }
-        if (i + 1 == end || lane->found.count > counted + 1024) {
-            job->found += lane->found.count - counted;
-            counted = lane->found.count;
+            search_tree(job, &space->trees[1], index, &waiting, lane);
         }
     }
+    keep_new_pairs(job, &waiting, lane);
 }
 
 /* After an overflow the list may name bodies that have gone since, or one slot twice. */

@@ -2,7 +2,7 @@
 #include "base/wide.h"
 #include "world/narrowphase.h"
 
-enum { BODIES_AHEAD = 8, PAIRS_AHEAD = 2, BUCKETS = 2 * PAIR_CLASSES };
+enum { BODIES_AHEAD = 16, PAIRS_AHEAD = 2, BUCKETS = 2 * PAIR_CLASSES };
 
 typedef struct {
     uint32_t indices[NARROWPHASE_MAX_BATCH];
@@ -116,13 +116,33 @@ ALWAYS_INLINE void prefetch_shapes(const world *space, uint32_t index) {
     }
 }
 
+/* The triangle under a body is two trips to memory away: its corners, and then their vertices. */
+ALWAYS_INLINE void prefetch_ground(const world *space, uint32_t index, bool vertices) {
+    const pair_gate *gate = &space->gates.items[index];
+    if (gate->terrain == NO_INDEX) {
+        return;
+    }
+    const clearing *around = &space->terrains.items[gate->terrain].surroundings;
+    if (around->resting == 0) {
+        return;
+    }
+    const mesh *level = space->bodies.items[gate->bodies[0]].shape->only_part.mesh;
+    const uint32_t *corners = level->corners[clearing_rest_triangle(around)];
+#pragma GCC unroll 3
+    for (int k = 0; k < 3; k++) {
+        prefetch(vertices ? (const void *)&level->vertices[corners[k]] : &corners[k], 1);
+    }
+}
+
 /* Keeps the pairs that are left for the next pass. */
 static void step_each(const world *space, batch *pairs, narrowphase_pass pass, tick_lane *lane) {
     size_t left = 0;
     for (size_t i = 0; i < pairs->count; i++) {
-        if (i + 2 * PAIRS_AHEAD < pairs->count) {
-            prefetch_pair(space, pairs->indices[i + 2 * PAIRS_AHEAD]);
-            prefetch_shapes(space, pairs->indices[i + PAIRS_AHEAD]);
+        if (i + 3 * PAIRS_AHEAD < pairs->count) {
+            prefetch_pair(space, pairs->indices[i + 3 * PAIRS_AHEAD]);
+            prefetch_shapes(space, pairs->indices[i + 2 * PAIRS_AHEAD]);
+            prefetch_ground(space, pairs->indices[i + 2 * PAIRS_AHEAD], false);
+            prefetch_ground(space, pairs->indices[i + PAIRS_AHEAD], true);
         }
         /* NOLINTNEXTLINE(clang-analyzer-core.uninitialized.Assign): the sort filled every place. */
         const uint32_t index = pairs->indices[i];

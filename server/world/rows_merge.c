@@ -1,9 +1,10 @@
 #include <string.h>
 
+#include "base/macros.h"
 #include "base/sort.h"
 #include "world/rows.h"
 
-enum { ROWS_PER_CHUNK = 2048 };
+enum { ROWS_PER_CHUNK = 2048, ROWS_AHEAD = 16 };
 
 typedef struct {
     const row_sink *const *sinks;
@@ -54,6 +55,7 @@ static void write_rows(void *context, worker *self, size_t begin, size_t end) {
     const merge *m = context;
     const contact_columns c = *m->columns;
     for (size_t i = begin; i < end; i++) {
+        prefetch(row_of(m, &m->order[size_min(i + ROWS_AHEAD, end - 1)]), 128);
         const contact_row *row = row_of(m, &m->order[i]);
         c.a[i] = row->a;
         c.b[i] = row->b;
