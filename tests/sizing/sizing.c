@@ -5,35 +5,19 @@
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "base/clock.h"
-#include "base/macros.h"
+#include "sizing/field.h"
+#include "sizing/gauge.h"
 #include "support/certificate.h"
 #include "support/daemon.h"
 
-enum {
-    CONNECTIONS = 500,
-    FLOOR_CELLS = 354,
-    MAX_BODIES = 10000,
-    ROW = 100,
-    WARM_TICKS = 100,
-    TICKS = 500,
-    ROUNDS = 5
-};
+enum { CONNECTIONS = 500, MAX_BODIES = 10000, WARM_TICKS = 100, TICKS = 500, ROUNDS = 5 };
 
 static test_folder folder;
 static certificate_files certificate;
 static test_daemon server;
-
-static void require(bool holds, const char *otherwise) {
-    if (!holds) {
-        fprintf(stderr, "collide-sizing: %s\n", otherwise);
-        exit(EXIT_FAILURE);
-    }
-}
-
-#define CHECK(client, call) require((call) == CLD_OK, cld_last_error(client))
+static field runners;
 
 static void restart(const char *address) {
     test_daemon_signal(&server, SIGKILL);
@@ -41,24 +25,6 @@ static void restart(const char *address) {
                                                              "--tls-certificate", certificate.chain,
                                                              "--tls-key", certificate.key, NULL}),
             "no daemon");
-}
-
-/* Of the daemon. `field` is "VmRSS:" for now, or "VmHWM:" for the peak. */
-static double resident_kib(const char *field) {
-    char text[4096];
-    snprintf(text, sizeof text, "/proc/%d/status", server.pid);
-    FILE *file = fopen(text, "re");
-    require(file != NULL, "the daemon is gone");
-    text[fread(text, 1, sizeof text - 1, file)] = '\0';
-    fclose(file);
-    const char *found = strstr(text, field);
-    return found == NULL ? NAN : strtod(found + strlen(field), NULL);
-}
-
-static double daemon_us(void) {
-    clockid_t clock = 0;
-    require(clock_getcpuclockid(server.pid, &clock) == 0, "the daemon is gone");
-    return (double)clock_read_ns(clock) / 1e3;
 }
 
 static double client_us(void) {
@@ -77,83 +43,47 @@ static cld_client *enter(const cld_open_options *open, bool reconnect) {
 static void measure_connections(const char *name, const char *address, cld_open_mode mode) {
     restart(address);
     cld_client *clients[CONNECTIONS + 1] = {enter(&(cld_open_options){.world = "w"}, false)};
-    const double kib = resident_kib("VmRSS:");
-    const double us = daemon_us();
+    const double kib = gauge_resident_kib(&server);
+    const double us = gauge_processor_us(&server);
     for (size_t i = 1; i <= CONNECTIONS; i++) {
         clients[i] = enter(
             &(cld_open_options){.world = mode == CLD_OPEN_JOIN ? "w" : "", .mode = mode}, false);
     }
     printf("%-32s %6.1f KiB, %5.0f us to open\n", name,
-           (resident_kib("VmRSS:") - kib) / CONNECTIONS, (daemon_us() - us) / CONNECTIONS);
+           (gauge_resident_kib(&server) - kib) / CONNECTIONS,
+           (gauge_processor_us(&server) - us) / CONNECTIONS);
     for (size_t i = 0; i <= CONNECTIONS; i++) {
         cld_destroy(clients[i]);
     }
 }
 
-/* Registers rolling ground of a quarter of a million triangles as shape 1. */
 static const cld_shape_info *register_level(cld_client *client) {
-    enum { STRIDE = FLOOR_CELLS + 1 };
-    static cld_vec3 vertices[STRIDE * STRIDE];
-    static uint32_t indices[6 * FLOOR_CELLS * FLOOR_CELLS];
-    size_t count = 0;
-    for (uint32_t i = 0; i < STRIDE * STRIDE; i++) {
-        const uint32_t x = i % STRIDE;
-        const uint32_t z = i / STRIDE;
-        vertices[i] =
-            (cld_vec3){(float)x, 0.3f * sinf(0.4f * (float)x) * cosf(0.3f * (float)z), (float)z};
-        if (x < FLOOR_CELLS && z < FLOOR_CELLS) {
-            const uint32_t cell[] = {i, i + STRIDE, i + 1, i + 1, i + STRIDE, i + STRIDE + 1};
-            memcpy(indices + count, cell, sizeof cell);
-            count += ARRAY_COUNT(cell);
-        }
-    }
     const cld_shape_info *info = NULL;
-    CHECK(client, cld_register_shape(
-                      client, 1,
-                      cld_shape_mesh(vertices, ARRAY_COUNT(vertices), indices, count / 3), &info));
+    CHECK(client, field_register_ground(client, FIELD_USUAL_CELLS, &info));
     return info;
 }
 
 static void measure_level(void) {
     restart("127.0.0.1:0");
     cld_client *client = enter(NULL, false);
-    const double kib = resident_kib("VmRSS:");
-    const double us = daemon_us();
+    const double kib = gauge_resident_kib(&server);
+    const double us = gauge_processor_us(&server);
     printf("%-32s %6.1f MiB\n", "an idle daemon", kib / 1024);
     const cld_shape_info *info = register_level(client);
     const double triangles = (double)info->triangles;
     printf("%-32s %6.0f bytes, %.0f at the build's peak, %.2f us to build\n", "a triangle",
            (double)info->memory_bytes / triangles,
-           (resident_kib("VmHWM:") - kib) * 1024 / triangles, (daemon_us() - us) / triangles);
+           (gauge_peak_kib(&server) - kib) * 1024 / triangles,
+           (gauge_processor_us(&server) - us) / triangles);
     cld_destroy(client);
 }
 
-/* Capsules that circle at a run, in and out of the ground and of each other. */
-static const cld_tick_result *tick(cld_client *client, size_t count, int number, double *spent_us) {
-    static cld_body bodies[MAX_BODIES + 1] = {
-        {.id = MAX_BODIES + 1, .shape.id = 1, .motion = CLD_MOTION_STATIC}};
-    static uint64_t ids[MAX_BODIES];
-    static cld_dvec3 positions[MAX_BODIES];
-    static cld_quat rotations[MAX_BODIES];
-    for (size_t i = 0; i < count; i++) {
-        const size_t row = i / ROW;
-        const double angle = 0.05 * number + (double)(i * i % 97);
-        ids[i] = i + 1;
-        positions[i] = (cld_dvec3){5 + 3.0 * (double)(i % ROW) + 1.5 * cos(angle), 1.1,
-                                   5 + 3.0 * (double)row + 1.5 * sin(angle)};
-        rotations[i] = (cld_quat){0, (float)sin(angle / 2), 0, (float)cos(angle / 2)};
-        bodies[i + 1] =
-            (cld_body){ids[i], cld_shape_capsule(0.4f, 0.5f), .pose.position = positions[i]};
-    }
-    const cld_tick_input input = {
-        .put = bodies,
-        .put_count = number == 0 ? count + 1 : 0,
-        .transforms = {.count = count, .ids = ids, .positions = positions, .rotations = rotations}};
+static void tick(cld_client *client, size_t count, int number, double *spent_us) {
+    const cld_tick_input input = field_tick(&runners, count, number);
     const cld_tick_result *result = NULL;
     const double start_us = client_us();
     CHECK(client, cld_tick(client, &input, &result));
     *spent_us += client_us() - start_us;
-    return result;
 }
 
 static cld_client *start_match(size_t count, uint32_t history_ticks, bool reconnect) {
@@ -177,12 +107,13 @@ static tick_cost measure_ticks(const char *address, size_t count, uint32_t histo
     cld_client *client = start_match(count, history_ticks, reconnect);
     tick_cost least = {INFINITY, INFINITY, 0};
     for (int round = 0; round < ROUNDS; round++) {
-        const double start_us = daemon_us();
+        const double start_us = gauge_processor_us(&server);
         double spent_us = 0;
         for (int i = 0; i < TICKS / ROUNDS; i++) {
             tick(client, count, WARM_TICKS + round * TICKS / ROUNDS + i, &spent_us);
         }
-        least.daemon_us = fmin(least.daemon_us, (daemon_us() - start_us) * ROUNDS / TICKS);
+        least.daemon_us =
+            fmin(least.daemon_us, (gauge_processor_us(&server) - start_us) * ROUNDS / TICKS);
         least.client_us = fmin(least.client_us, spent_us * ROUNDS / TICKS);
     }
     const uint64_t level_bytes = register_level(client)->memory_bytes;
@@ -199,10 +130,10 @@ static void measure_rebuild(void) {
     restart(address);
     cld_client *client = start_match(MAX_BODIES, 0, true);
     restart(address);
-    double spent_us = -daemon_us();
+    double spent_us = -gauge_processor_us(&server);
     tick(client, MAX_BODIES, WARM_TICKS, &spent_us);
     printf("\nrebuilding the level and %d bodies: %.0f ms of daemon and client\n", MAX_BODIES,
-           (spent_us + daemon_us()) / 1000);
+           (spent_us + gauge_processor_us(&server)) / 1000);
     cld_destroy(client);
 }
 
@@ -225,6 +156,7 @@ int main(void) {
     }
     measure_rebuild();
     test_daemon_stop(&server);
+    field_free(&runners);
     folder_remove(&folder);
     return EXIT_SUCCESS;
 }

@@ -14,3 +14,9 @@ target_link_libraries(test_certificate PUBLIC test_folder PRIVATE OpenSSL::Crypt
 add_library(test_crockery STATIC crockery.c)
 target_include_directories(test_crockery PUBLIC ${PROJECT_SOURCE_DIR}/tests)
 target_link_libraries(test_crockery PRIVATE m)
+
+add_library(test_stepper OBJECT stepper.c)
+target_include_directories(test_stepper PUBLIC ${PROJECT_SOURCE_DIR}/tests)
+target_link_libraries(test_stepper PUBLIC collide_base)
+target_link_options(test_stepper INTERFACE
+  LINKER:--wrap=pool_create_nice,--wrap=pool_destroy,--wrap=pool_submit)

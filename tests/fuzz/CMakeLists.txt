@@ -1,0 +1,25 @@
+add_library(fuzz_support OBJECT mutate.c seeds.c watchdog.c)
+target_include_directories(fuzz_support PUBLIC ${PROJECT_SOURCE_DIR}/tests)
+target_link_libraries(fuzz_support PUBLIC collide_service collide_world collide_proto)
+
+# Inputs that once failed.
+file(GLOB findings CONFIGURE_DEPENDS findings/*)
+
+foreach(target frames requests shapes)
+  if(CMAKE_C_FLAGS MATCHES "fuzzer-no-link")
+    add_executable(fuzz_${target} ${target}.c)
+    target_link_options(fuzz_${target} PRIVATE -fsanitize=fuzzer)
+  else()
+    add_executable(fuzz_${target} ${target}.c replay.c)
+    add_test(NAME fuzz_${target} COMMAND fuzz_${target} ${findings})
+    set_tests_properties(fuzz_${target} PROPERTIES TIMEOUT 300)
+  endif()
+  target_link_libraries(fuzz_${target} PRIVATE fuzz_support)
+  set_target_properties(fuzz_${target} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
+endforeach()
+target_link_libraries(fuzz_requests PRIVATE test_stepper)
+
+add_executable(fuzz_write_seeds write_seeds.c seeds.c)
+target_include_directories(fuzz_write_seeds PRIVATE ${PROJECT_SOURCE_DIR}/tests)
+target_link_libraries(fuzz_write_seeds PRIVATE collide_base collide_proto)
+set_target_properties(fuzz_write_seeds PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
