@@ -79,16 +79,12 @@ func (r *receiver) serve(l *link) (notice, loss error) {
 
 // settle fails only if the server broke the protocol.
 func (r *receiver) settle(response *wire.Response) error {
-	refusal := decodeError(response.GetError())
-	if errors.Is(refusal, CodeDraining) && !r.client.options.NoReconnect {
-		return nil // The next server will get the request.
-	}
 	asked := r.client.take(response.Id)
 	if asked == nil {
 		return fail(CodeBadResponse, "the server answered request %d, which is not waiting", response.Id)
 	}
 	r.redialer = redialer{}
-	if refusal != nil {
+	if refusal := decodeError(response.GetError()); refusal != nil {
 		asked.finish(nil, refusal)
 		return nil
 	}
