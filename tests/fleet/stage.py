@@ -39,9 +39,10 @@ class Stage(unittest.TestCase):
         self.log = self.folder / "log"
 
     def start(self, *command, **options):
+        words = ["setpriv", "--pdeathsig=KILL", *map(str, command)]
         with self.log.open("a") as log:
             options = {"stdout": log, "stderr": log, "env": ENVIRONMENT} | options
-            process = subprocess.Popen([str(word) for word in command], text=True, **options)
+            process = subprocess.Popen(words, text=True, **options)
         self.addCleanup(process.__exit__, None, None, None)
         self.addCleanup(process.kill)
         return process
@@ -64,9 +65,9 @@ class Stage(unittest.TestCase):
     def fail_with_log(self, complaint):
         self.fail(f"{complaint}; the log ends:\n{self.log.read_text()[-4000:]}")
 
-    def wait_for(self, what, holds, pause_seconds=0.05):
+    def wait_for(self, what, process, holds, pause_seconds=0.05):
         deadline = time.monotonic() + PATIENCE_SECONDS
-        while time.monotonic() < deadline:
+        while time.monotonic() < deadline and process.poll() is None:
             try:
                 if holds():
                     return

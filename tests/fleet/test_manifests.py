@@ -29,7 +29,7 @@ class Manifests(Stage):
         self.output_of("openssl", "genrsa", "-out", key)
         users.write_text(f"{token},tester,1,system:masters\n")
         (self.folder / "kubeconfig").touch()
-        self.start(
+        server = self.start(
             "kube-apiserver",
             f"--etcd-servers={store}",
             f"--cert-dir={self.folder}",
@@ -54,7 +54,7 @@ class Manifests(Stage):
             "--warnings-as-errors",
         ]
         ready = [*self.kubectl, "get", "--raw=/readyz"]
-        self.wait_for("kube-apiserver", lambda: self.attempt(*ready).returncode == 0, 1)
+        self.wait_for("kube-apiserver", server, lambda: self.attempt(*ready).returncode == 0, 1)
 
     def test_they_are_accepted_without_a_warning(self):
         self.start_cluster()

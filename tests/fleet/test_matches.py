@@ -31,6 +31,7 @@ class Fleet(Stage):
         self.port, self.http_port, self.proxy_port, self.fresh_port = free_ports(4)
         self.daemons = {}
         self.matches = {}
+        self.proxies = []  # After a reload, the old one keeps its connections.
 
     def replace(self, text, old, new):
         self.assertIn(old, text)
@@ -40,7 +41,8 @@ class Fleet(Stage):
         host = host_of(daemon)
         listeners = ["--listen", f"{host}:{self.port}", "--http-listen", f"{host}:{self.http_port}"]
         self.daemons[daemon] = self.start("collided", *self.daemon_flags, "--workers=1", *listeners)
-        self.wait_for("a daemon", lambda: fetch(f"http://{host}:{self.http_port}/readyz"))
+        ready = f"http://{host}:{self.http_port}/readyz"
+        self.wait_for("a daemon", self.daemons[daemon], lambda: fetch(ready))
 
     def start_proxy(self, port, *flags):
         path = self.folder / f"{port}.cfg"
@@ -48,8 +50,10 @@ class Fleet(Stage):
         path.write_text(self.proxy_config(port) + status)
         environment = ENVIRONMENT | {"DAEMONS": "pods.test"}
         proxy = self.start("haproxy", "-db", "-dW", "-f", path, *flags, env=environment)
-        self.wait_for("the proxy", lambda: f"Pid: {proxy.pid}\n" in self.ask(port, "show info"))
-        self.wait_for_health(port)
+        self.proxies.append(proxy)
+        itself = f"Pid: {proxy.pid}\n"
+        self.wait_for("the proxy", proxy, lambda: itself in self.ask(port, "show info"))
+        self.wait_for_health(proxy, port)
         return proxy
 
     def ask(self, port, command):
@@ -59,13 +63,13 @@ class Fleet(Stage):
             with channel.makefile() as answer:
                 return answer.read()
 
-    def wait_for_health(self, port):
+    def wait_for_health(self, proxy, port):
         def healthy():
             rows = csv.DictReader(self.ask(port, "show stat").splitlines())
             return {row["svname"] for row in rows if row["status"] == "UP" and row["check_code"]}
 
         names = {f"collided-{daemon}" for daemon in self.daemons}
-        self.wait_for("the proxy to see the daemons", lambda: healthy() == names)
+        self.wait_for("the proxy to see the daemons", proxy, lambda: healthy() == names)
 
     def address(self, port):
         return f"{self.scheme}127.0.0.1:{port}"
@@ -117,7 +121,7 @@ class Fleet(Stage):
             for count in ("connections", "rebuilds"):
                 self.assertEqual(counts[count] - before[world][count], homes[world] == daemon)
         self.assertEqual(self.hidden_from_guests(self.proxy_port), [])
-        self.wait_for_health(self.proxy_port)
+        self.wait_for_health(self.proxy, self.proxy_port)
         process.kill()
         process.wait()
 
@@ -126,7 +130,7 @@ class Fleet(Stage):
         before = self.homes()
         self.start_daemon(daemon)
         self.announce_daemons()
-        self.wait_for_health(self.proxy_port)
+        self.wait_for_health(self.proxy, self.proxy_port)
         self.assertEqual(self.hidden_from_guests(self.proxy_port), [])
         self.assertEqual(self.homes(), before)
 
@@ -136,13 +140,18 @@ class Fleet(Stage):
         fresh.wait()
 
     def lose_proxy(self):
-        """With the fleet as it was when they began, the hash alone finds every world again."""
-        before = self.play_on()
-        self.proxy.kill()
-        self.proxy.wait()
+        """A world that the hash finds again is resumed, and any other is rebuilt."""
+        before, homes = self.play_on(), self.homes()
+        for proxy in self.proxies:
+            proxy.kill()
+            proxy.wait()
         self.proxy = self.start_proxy(self.proxy_port)
-        for world, counts in self.play_on().items():
-            self.assertEqual(counts["connections"], before[world]["connections"] + 1)
+        after, new_homes = self.play_on(), self.homes()
+        moved = {world for world in homes if new_homes[world] != homes[world]}
+        self.assertTrue(0 < len(moved) < len(homes))
+        for world, counts in after.items():
+            self.assertEqual(counts["connections"] - before[world]["connections"], 1)
+            self.assertEqual(counts["rebuilds"] - before[world]["rebuilds"], world in moved)
 
     def check_metrics(self):
         for daemon in self.daemons:
