@@ -1,3 +1,5 @@
 add_subdirectory(lib)
-add_subdirectory(import)
-add_subdirectory(cli)
+if(COLLIDE_PROGRAMS)
+  add_subdirectory(import)
+  add_subdirectory(cli)
+endif()
