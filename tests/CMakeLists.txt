@@ -12,7 +12,7 @@ function(collide_test name)
 endfunction()
 
 add_subdirectory(support)
-foreach(layer base geometry shape detail world service config)
+foreach(layer base geometry surface shape detail world service config)
   add_subdirectory(unit/${layer})
 endforeach()
 add_subdirectory(lib)

@@ -20,6 +20,8 @@ typedef struct {
     double levels[2];
     double spare; /* How far past its plane each side may reach. */
     bool done;
+    bool seeks_point; /* b's core is `point`, and a is not stretched. */
+    dvec3 point;
 } near_search;
 
 static void set_limit(near_search *self) {
@@ -100,7 +102,8 @@ static bool stays_behind(const near_search *self, int side, curved_node *node) {
         behind = bezier_stays_below(
             &of->form.patches[leaf->piece], node->kind == NODE_LEAF ? leaf : &whole,
             own->map == NULL ? way : dmat3_apply_transposed(&own->map->rotation, way),
-            self->levels[side] + self->spare);
+            self->levels[side] + self->spare,
+            side == 0 ? &self->nearest->best.a.spot : &self->nearest->best.b.spot);
     }
     node->rise = behind ? self->spare : node->rise;
     return behind;
@@ -143,9 +146,24 @@ static bool settle(near_search *self, curved_node *const nodes[2], double gap, b
     return self->done || (self->nearest->best.distance < best && both_stay_behind(self, nodes));
 }
 
+/* A stored box's axes are square only to the precision of floats. */
+ALWAYS_INLINE double gap_to_point(const curved_node *box, dvec3 point) {
+    const dvec3 way = dvec3_sub(point, box->centre);
+    double sum = 0;
+#pragma GCC unroll 3
+    for (int k = 0; k < 3; k++) {
+        const double past = fabs(dvec3_dot(way, box->axes[k])) - box->half.raw[k];
+        sum += (past + fabs(past)) * past;
+    }
+    return sqrt(sum / 2) * (1 - 1e-6) - 1e-6 * box->size;
+}
+
 static node_gap measure(const near_search *self, curved_node *const nodes[2], dvec3 axis) {
     const encounter *best = &self->nearest->best;
     if (best->distance < INFINITY) {
+        if (self->seeks_point && nodes[0]->has_box) {
+            return (node_gap){gap_to_point(nodes[0], self->point), best->normal};
+        }
         const double gap = best->distance - rise_of(self, 0, nodes[0]) - rise_of(self, 1, nodes[1]);
         if (gap > self->limit) {
             return (node_gap){gap, best->normal};
@@ -194,6 +212,9 @@ bool curved_find_nearest(curved_pair *pair, curved_nearest *nearest) {
                         .patience = pair->steps + PATIENCE};
     curved_node *const roots[2] = {&pair->sides[0].root, &pair->sides[1].root};
     const node_gap whole = curved_pair_gap(pair, roots, dvec3_of(0, 1, 0), nearest->reach);
+    self.seeks_point =
+        roots[1]->kind == NODE_FLAT && roots[1]->size == 0 && pair->sides[0].map == NULL;
+    self.point = pose_apply(&pair->b_in_a, roots[1]->centre);
     nearest->best.distance = INFINITY;
     nearest->least_skipped = INFINITY;
     if (whole.gap > nearest->reach) {

@@ -59,9 +59,10 @@ void bezier_restrict(const bezier *patch, const surface_cell *cell, homogeneous 
 void bezier_hull(const bezier *patch, const dmat3 *map, dvec3 view, surface_cell *cell,
                  cell_hull *hull);
 
-/* True only if no point of the cell is further along `direction` than `level`. */
+/* True only if no point of the cell is further along `direction` than `level`. It is quickest if
+ * `summit` is where the surface is highest, but that may be any spot of any piece. */
 bool bezier_stays_below(const bezier *patch, const surface_cell *cell, dvec3 direction,
-                        double level);
+                        double level, const surface_spot *summit);
 
 /* Lowers `limit` to the first hit in the cell, if that is sooner, and says where it is. A hit just
  * outside the cell may be given as well. */

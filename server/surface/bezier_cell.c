@@ -82,60 +82,101 @@ void bezier_hull(const bezier *patch, const dmat3 *map, dvec3 view, surface_cell
     BEZIER_UNROLLED(hull_of, patch, map, view, cell, hull);
 }
 
-/* Halves each line of a polynomial's coefficients, and transposes them so that the next halving
- * goes the other way. */
-ALWAYS_INLINE void halve(const double *whole, int lines, int order, double *low, double *high) {
-    for (int line = 0; line < lines; line++) {
-        double values[BEZIER_MAX_ORDER];
+typedef int64_t real_pair_mask __attribute__((vector_size(sizeof(real_pair))));
+
+ALWAYS_INLINE real_pair pair_at(const double *values) {
+    return (real_pair){values[0], values[1]};
+}
+
+/* Cuts each column of a polynomial's coefficients at `t`, two columns at once, and transposes them
+ * so that the next cut goes the other way. `low` or `high` may be `whole`. */
+ALWAYS_INLINE void cut(const double *whole, int rows, int columns, double t, double *low,
+                       double *high) {
+    real_pair values[BEZIER_MAX_ORDER / 2][BEZIER_MAX_ORDER];
+#pragma GCC unroll 2
+    for (int k = 0; 2 * k < columns; k++) {
 #pragma GCC unroll 4
-        for (int i = 0; i < order; i++) {
-            values[i] = whole[line * order + i];
+        for (int i = 0; i < rows; i++) {
+            values[k][i] = pair_at(&whole[i * columns + 2 * k - (2 * k + 1 == columns)]);
         }
+    }
+#pragma GCC unroll 2
+    for (int k = 0; 2 * k < columns; k++) {
+        const int first = (2 * k - (2 * k + 1 == columns)) * rows;
 #pragma GCC unroll 4
-        for (int left = order; left > 0; left--) {
-            low[(order - left) * lines + line] = values[0];
-            high[(left - 1) * lines + line] = values[left - 1];
+        for (int left = rows; left > 0; left--) {
+            low[first + rows - left] = values[k][0][0];
+            low[first + 2 * rows - left] = values[k][0][1];
+            high[first + left - 1] = values[k][left - 1][0];
+            high[first + rows + left - 1] = values[k][left - 1][1];
 #pragma GCC unroll 3
             for (int i = 0; i + 1 < left; i++) {
-                values[i] = (values[i] + values[i + 1]) / 2;
+                values[k][i] = values[k][i] * (1 - t) + values[k][i + 1] * t;
             }
         }
     }
 }
 
+/* The coefficients of a polynomial that is above 0 where the cell is above the level. */
+ALWAYS_INLINE void heights_of(const bezier *patch, int rows, int columns, const surface_cell *cell,
+                              dvec3 direction, double level, double *heights) {
+    const homogeneous plane = {{direction.x, direction.y}, {direction.z, -level}};
+#pragma GCC unroll 16
+    for (int i = 0; i < rows * columns; i++) {
+        const real_pair sum = patch->net[i].xy * plane.xy + patch->net[i].zw * plane.zw;
+        heights[i] = sum[0] + sum[1];
+    }
+    double unused[BEZIER_MAX_POINTS];
+    if (cell->high.x < 1 || cell->high.y < 1) {
+        cut(heights, rows, columns, cell->high.x, heights, unused);
+        cut(heights, columns, rows, cell->high.y, heights, unused);
+    }
+    if (cell->low.x > 0 || cell->low.y > 0) {
+        cut(heights, rows, columns, cell->low.x / cell->high.x, unused, heights);
+        cut(heights, columns, rows, cell->low.y / cell->high.y, unused, heights);
+    }
+}
+
+ALWAYS_INLINE bool any_above_zero(const double *values, int count) {
+    real_pair_mask above = pair_at(&values[count - 2]) > 0;
+#pragma GCC unroll 8
+    for (int i = 0; i + 2 < count; i += 2) {
+        above |= pair_at(&values[i]) > 0;
+    }
+    return (above[0] | above[1]) != 0;
+}
+
+/* The coefficients overshoot a summit least when it is at a corner. */
+static double first_cut(const surface_cell *cell, const surface_spot *summit, int k) {
+    const double t =
+        (summit->at.raw[k] - cell->low.raw[k]) / (cell->high.raw[k] - cell->low.raw[k]);
+    return summit->piece == cell->piece && t > 0 && t < 1 ? t : 0.5;
+}
+
 /* The coefficients bound the polynomial, and those at the corners are its values. */
 ALWAYS_INLINE bool below_in(const bezier *patch, int rows, int columns, const surface_cell *cell,
-                            dvec3 direction, double level) {
+                            dvec3 direction, double level, const surface_spot *summit) {
     const int count = rows * columns;
-    homogeneous net[BEZIER_MAX_POINTS];
     double stack[MAX_HALVINGS + 2][BEZIER_MAX_POINTS];
     int depths[MAX_HALVINGS + 2];
-    bezier_restrict(patch, cell, net);
-    for (int i = 0; i < count; i++) {
-        stack[0][i] =
-            dvec3_dot(homogeneous_scaled(net[i]), direction) - level * homogeneous_weight(net[i]);
-    }
+    heights_of(patch, rows, columns, cell, direction, level, stack[0]);
     depths[0] = 0;
+    const double first_cuts[2] = {first_cut(cell, summit, 0), first_cut(cell, summit, 1)};
     for (int top = 0, tries = 0; top >= 0; tries++) {
-        double values[BEZIER_MAX_POINTS];
-        double most[2] = {-INFINITY, -INFINITY};
-#pragma GCC unroll 16
-        for (int i = 0; i < count; i++) {
-            values[i] = stack[top][i];
-            most[i & 1] = real_max(most[i & 1], values[i]);
-        }
-        if (real_max(most[0], most[1]) <= 0) {
+        double *values = stack[top];
+        if (!any_above_zero(values, count)) {
             top--;
             continue;
         }
         const int depth = depths[top];
-        const int order = depth % 2 == 0 ? columns : rows;
-        if (real_max(real_max(values[0], values[order - 1]),
-                     real_max(values[count - order], values[count - 1])) > 0 ||
+        const int width = depth % 2 == 0 ? columns : rows;
+        if (real_max(real_max(values[0], values[width - 1]),
+                     real_max(values[count - width], values[count - 1])) > 0 ||
             depth == MAX_HALVINGS || tries >= MAX_TRIES) {
             return false;
         }
-        halve(values, rows + columns - order, order, stack[top], stack[top + 1]);
+        cut(values, rows + columns - width, width, depth < 2 ? first_cuts[depth] : 0.5, values,
+            stack[top + 1]);
         depths[top] = depths[top + 1] = depth + 1;
         top++;
     }
@@ -143,6 +184,6 @@ ALWAYS_INLINE bool below_in(const bezier *patch, int rows, int columns, const su
 }
 
 bool bezier_stays_below(const bezier *patch, const surface_cell *cell, dvec3 direction,
-                        double level) {
-    return BEZIER_UNROLLED(below_in, patch, cell, direction, level);
+                        double level, const surface_spot *summit) {
+    return BEZIER_UNROLLED(below_in, patch, cell, direction, level, summit);
 }

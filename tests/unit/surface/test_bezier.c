@@ -100,8 +100,10 @@ static void test_a_cell_is_within_its_bounds(void **state) {
             EXPECT(distance_from_hull(&hull, point) < 1e-8, "seed %d: outside", (int)seed);
             top = real_max(top, dvec3_dot(up, point));
         }
-        EXPECT(!bezier_stays_below(&s.patch, &s.cell, up, top - 1e-9), "seed %d", (int)seed);
-        proofs += bezier_stays_below(&s.patch, &s.cell, up, top + 0.01);
+        const surface_spot *summit = &(surface_spot){0, some_place(&s.cell, &rng)};
+        EXPECT(!bezier_stays_below(&s.patch, &s.cell, up, top - 1e-9, summit), "seed %d",
+               (int)seed);
+        proofs += bezier_stays_below(&s.patch, &s.cell, up, top + 0.01, summit);
     }
     assert_true(proofs > CASES / 2);
 }
