@@ -206,9 +206,10 @@ static Mesh box_mesh(V3 half) {
     return box;
 }
 
-// `other` orbits the pot. Without triangles it is the workload's sphere or box.
-template <class BV>
-static void curved_with(const Workload &w, const char *variant, const Mesh &other) {
+// `make_other` gives what orbits the pot, and `radius` is taken off each distance.
+template <class BV, class Make>
+static void curved_with(const Workload &w, const char *variant, Make make_other,
+                        size_t other_triangles, double radius = 0) {
     Job job{w, "distance", PEER, variant};
     if (!job.wanted()) {
         return;
@@ -216,27 +217,51 @@ static void curved_with(const Workload &w, const char *variant, const Mesh &othe
     auto poses = w.array<Pose>("poses");
     Mesh pot = w.mesh("a_");
     double before = heap_bytes();
-    Geometry a = make_mesh<BV>(pot),
-             b = other.triangles.empty() ? make_shape(w.shapes()[0]) : make_mesh<BV>(other);
+    Geometry a = make_mesh<BV>(pot), b = make_other();
     Fields facts = {{"bytes", heap_bytes() - before},
-                    {"triangles", pot.triangles.size() + other.triangles.size()}};
+                    {"triangles", pot.triangles.size() + other_triangles}};
     coal::ComputeDistance distance(a.get(), b.get());
     coal::DistanceRequest request(true, false);
+    coal::Vec3s on_a, on_b; // The last closest points, each in its own shape's frame.
     job.queries(
         poses.size(),
         [&](size_t i) {
+            const coal::Transform3s at = transform(poses[i]);
+            // Coal keeps nothing between steps, but prunes by any bound that it is given.
             coal::DistanceResult result;
-            return distance(IDENTITY, transform(poses[i]), request, result);
+            if (i > 0) {
+                result.min_distance = (at.transform(on_b) - on_a).norm() + 1e-6;
+            }
+            double d = distance(IDENTITY, at, request, result);
+            on_a = result.nearest_points[0];
+            on_b = at.inverseTransform(result.nearest_points[1]);
+            return d - radius;
         },
         facts);
 }
 
+template <class BV> static void curved_mesh(const Workload &w, const char *variant, const Mesh &m) {
+    curved_with<BV>(
+        w, variant, [&] { return make_mesh<BV>(m); }, m.triangles.size());
+}
+
 static void curved(const Workload &w) {
-    Mesh cup = w.text("name") == "curved_cup" ? w.mesh("b_") : Mesh{};
-    curved_with<coal::RSS>(w, "rss", cup);
-    curved_with<coal::OBBRSS>(w, "obbrss", cup);
-    if (w.text("name") == "curved_box") {
-        curved_with<coal::RSS>(w, "rss-box-as-mesh", box_mesh(w.shapes()[0].size));
+    if (w.text("name") == "curved_cup") {
+        curved_mesh<coal::RSS>(w, "rss", w.mesh("b_"));
+        curved_mesh<coal::OBBRSS>(w, "obbrss", w.mesh("b_"));
+        return;
+    }
+    const ShapeData mover = w.shapes()[0];
+    auto whole = [&] { return make_shape(mover); };
+    curved_with<coal::RSS>(w, "rss", whole, 0);
+    curved_with<coal::OBBRSS>(w, "obbrss", whole, 0);
+    if (mover.kind == BOX) {
+        curved_mesh<coal::RSS>(w, "rss-box-as-mesh", box_mesh(mover.size));
+    } else {
+        // Coal's volume around a sphere is loose, and around a tiny one hardly so.
+        const float tiny = 1e-5F;
+        auto centre = [&] { return make_shape({SPHERE, {tiny, 0, 0}, {}}); };
+        curved_with<coal::RSS>(w, "rss-centre", centre, 0, mover.size.x - tiny);
     }
 }
 

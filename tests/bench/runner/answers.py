@@ -5,7 +5,7 @@ from .drivers import Line
 COUNT_TOLERANCE, COUNT_SLACK, SUM_TOLERANCE = 1e-3, 2, 2e-3
 # The peers take a body's depth in the deepest triangle, inner edges and all.
 DEPTH_TOLERANCE = 0.02
-# Of each distance, where a peer has triangles in place of curved surfaces.
+# Of each distance, for each curved surface that a peer has as triangles.
 TESSELLATION_ERROR = 1e-4
 # FCL's solver finds a depth that is not the least, by up to a quarter.
 INEXACT_DEPTHS = {"fcl"}
@@ -38,7 +38,8 @@ def differences(ours: Line, theirs: Line, counts_only: bool = False) -> list[str
     if "grounded" in ours:
         allowed |= MOVE_TOLERANCES
     if ours["workload"].startswith("curved_"):
-        allowed |= {"count": 0, "sum": TESSELLATION_ERROR * ours["count"]}
+        tessellations = 2 if ours["workload"] == "curved_cup" else 1
+        allowed |= {"count": 0, "sum": tessellations * TESSELLATION_ERROR * ours["count"]}
     return [
         f"{ours['workload']} {ours['job']}: {key} is {ours[key]:.7g}, but "
         f"{theirs[key]:.7g} for {theirs['peer']} {theirs['job']}/{theirs['variant']}"
