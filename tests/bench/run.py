@@ -15,7 +15,7 @@ from pathlib import Path
 
 from generator.library import Library
 from generator.tile import UnfitLevel
-from runner import chart, peers, shooter, table
+from runner import chart, node, peers, shooter, table
 from runner.drivers import Driver, DriverFailed
 from runner.races import CONTESTS, run_contest
 from runner.results import Results
@@ -25,6 +25,7 @@ from runner.studies import STUDIES
 JOBS: dict[str, Callable[[Session], None]] = {
     **{contest.name: partial(run_contest, contest=contest) for contest in CONTESTS},
     **shooter.JOBS,
+    "shooter/node": node.race_rapier,
     **STUDIES,
 }
 
