@@ -1,3 +1,3 @@
 collide_layer(base
-  SOURCES arena.c budget.c error.c list.c pool.c sort.c table.c wide.c
+  SOURCES arena.c budget.c deadline.c error.c list.c pool.c sort.c table.c wide.c
   BELOW Threads::Threads m)

@@ -6,6 +6,7 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+#include "base/deadline.h"
 #include "base/macros.h"
 
 enum {
@@ -19,6 +20,7 @@ typedef struct loop {
     worker_loop_body *body;
     void *context;
     size_t count, chunk;
+    deadline *limit; /* Of the job, for its helpers. */
     _Atomic size_t next_begin;
     _Atomic unsigned helpers;
     struct loop *next;
@@ -86,8 +88,10 @@ static bool help_a_loop(pool *workers, worker *self) {
     }
     shared->helpers++;
     pthread_mutex_unlock(&workers->lock);
+    deadline_adopt(shared->limit);
     while (workers->urgent_jobs == 0 && run_chunk(shared, self)) {
     }
+    deadline_adopt(NULL);
     pthread_mutex_lock(&workers->lock);
     if (--shared->helpers == 0) {
         pthread_cond_broadcast(&workers->helper_left);
@@ -231,6 +235,7 @@ unsigned worker_count(const worker *self) {
 }
 
 static void offer_loop(pool *workers, loop *shared) {
+    shared->limit = deadline_current();
     pthread_mutex_lock(&workers->lock);
     shared->next = workers->loops;
     workers->loops = shared;

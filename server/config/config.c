@@ -203,6 +203,8 @@ status config_load(const config_sources *sources, server_options *options, error
         .log_level = LOG_INFO,
         .limits = service_default_limits(),
     };
+    /* Not the service's own default: inside a game, a breakpoint would end the world. */
+    options->limits.request_ms = 60000;
     const char *path = NULL;
     status outcome = endpoint_parse(CONFIG_DEFAULT_ADDRESS, &options->listen.items[0], err);
     /* They go on twice: first to learn of the file, and then to win over it. */

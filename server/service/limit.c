@@ -29,6 +29,7 @@ const limit_spec limit_specs[] = {
     LIMIT(triangles, ITEMS, 1, 64000000, .per_world = true),
     LIMIT(query_work, ITEMS, 1, MOST_ITEMS, .optional = true, .per_world = true),
     LIMIT(hits_per_row, ITEMS, 1, 1000000, .per_world = true),
+    LIMIT(request_ms, MILLISECONDS, 10, DAY_MS, .optional = true, .per_world = true),
 };
 
 service_limits service_default_limits(void) {

@@ -30,6 +30,15 @@ status serve_check_shape_memory(const room *place, error *err) {
     return STATUS_OK;
 }
 
+status serve_check_deadline(const task *work, error *err) {
+    if (work->limit.missed) {
+        return error_set(err, STATUS_LIMIT_EXCEEDED,
+                         "the request took longer than request_ms, which is %" PRIu64,
+                         work->room->limits.request_ms);
+    }
+    return STATUS_OK;
+}
+
 void serve_confirm(task *work, const ProtobufCMessage *body) {
     reply_pack(&work->host->buffers, &work->reply, work->request.id, body);
 }

@@ -15,6 +15,9 @@ decoder serve_decoder(task *work, worker *self, arena *memory, holds *inline_sha
 
 status serve_check_shape_memory(const room *place, error *err);
 
+/* Whether what has been computed so far may be told. */
+status serve_check_deadline(const task *work, error *err);
+
 /* Packs the response to a request that has taken effect. An error would say that it had not, so if
  * memory runs out there is no reply, which closes the client. */
 void serve_confirm(task *work, const ProtobufCMessage *body);

@@ -35,6 +35,9 @@ static status decode_ask(task *work, worker *self, arena *memory, error *err) {
 }
 
 static status send_answers(task *work, const world *space, arena *memory, error *err) {
+    if (serve_check_deadline(work, err) != STATUS_OK) {
+        return STATUS_LIMIT_EXCEEDED;
+    }
     encoder writer = {.memory = memory};
     Collide__V1__Answers out = COLLIDE__V1__ANSWERS__INIT;
     out.tick = world_get_stats(space).tick;

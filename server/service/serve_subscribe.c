@@ -163,7 +163,8 @@ static status tell_world(story *self, bool scene, worker *helper) {
     contact_columns contacts;
     if ((scene && tell_scene(self, &writer, &tick) != STATUS_OK) ||
         world_list_contacts(place->space, place->last.detail, helper, self->memory, &contacts,
-                            self->err) != STATUS_OK) {
+                            self->err) != STATUS_OK ||
+        serve_check_deadline(self->work, self->err) != STATUS_OK) {
         return self->err->code;
     }
     Collide__V1__TickResult result = COLLIDE__V1__TICK_RESULT__INIT;

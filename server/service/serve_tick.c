@@ -56,6 +56,10 @@ static status apply(task *work, Collide__V1__Tick *tick, const tick_input *input
     if (outcome != STATUS_OK) {
         return outcome;
     }
+    if (serve_check_deadline(work, err) != STATUS_OK) {
+        work->outcome = TASK_LOST_RESULT;
+        return STATUS_LIMIT_EXCEEDED;
+    }
     ledger_note_tick(&place->usage, input, &result.rejections);
 
     /* Not from `memory`: a result that just fits under its cap must still be told. */
@@ -66,7 +70,7 @@ static status apply(task *work, Collide__V1__Tick *tick, const tick_input *input
     if (writer.failed ||
         !reply_pack(&work->host->buffers, &work->reply, work->request.id, &out.base)) {
         work->outcome = TASK_LOST_RESULT;
-        return STATUS_OK;
+        return error_no_memory(err, "the result");
     }
     place->last = (last_tick){{hash.low64, hash.high64}, buffer_retain(work->reply), input->detail};
     publish(work, tick, &out);

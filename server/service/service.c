@@ -93,9 +93,8 @@ static void collect(task *work) {
     }
     if (work->outcome == TASK_LOST_RESULT) {
         /* Going on would hide that tick's events from the game for good. */
-        error reason;
-        error_no_memory(&reason, "a tick's result, so its world has ended");
-        lobby_end_room(work->room, &reason);
+        error_prefix(&work->problem, "a tick failed halfway, so its world has ended: ");
+        lobby_end_room(work->room, &work->problem);
     } else if (work->updates[FEED_CONTACTS].due || work->updates[FEED_SCENE].due) {
         publish(work);
     }

@@ -27,6 +27,14 @@ static void hand_back(task *work) {
     }
 }
 
+static void adopt_deadline(task *work) {
+    const uint64_t allowed_ms = work->room->limits.request_ms;
+    if (allowed_ms != 0) {
+        deadline_set(&work->limit, allowed_ms);
+        deadline_adopt(&work->limit);
+    }
+}
+
 static void run(pool_job *job, worker *self) {
     task *work = CONTAINER_OF(job, task, job);
     arena *memory = &lanes_workspace(&work->host->lanes, self)->memory;
@@ -36,12 +44,14 @@ static void run(pool_job *job, worker *self) {
     const uint64_t start_ns = read_clock();
     const arena_mark mark = arena_save(&self->scratch);
     work->outcome = TASK_ANSWERED;
+    adopt_deadline(work);
     if (servers[work->kind](work, self, memory, &work->problem) != STATUS_OK &&
         work->outcome == TASK_ANSWERED) {
         buffer_release(&work->reply);
         reply_error(&work->host->buffers, &work->reply, work->request.id, &work->problem);
         work->refused = true;
     }
+    deadline_adopt(NULL);
     arena_restore(&self->scratch, mark);
     arena_reset(memory, WORKSPACE_KEEP_BYTES);
     /* Or the guest's next turn would be taken at low priority, while the owner waits for it. */

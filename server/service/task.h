@@ -1,5 +1,6 @@
 /* One request on its way from a client, through a room and a worker, and back. */
 #pragma once
+#include "base/deadline.h"
 #include "service/holds.h"
 #include "service/host.h"
 #include "service/scan.h"
@@ -26,7 +27,7 @@ typedef enum {
     TASK_ANSWERED,
     TASK_MUST_WAIT,   /* For a shape that is being built. It changed nothing, and will run again. */
     TASK_CONTINUES,   /* As the next kind. */
-    TASK_LOST_RESULT, /* A tick was applied, but there was no memory to say what happened. */
+    TASK_LOST_RESULT, /* A tick changed the world, but what happened cannot be told. */
 } task_outcome;
 
 typedef enum { FEED_NONE, FEED_CONTACTS, FEED_SCENE, FEED_COUNT } feed_kind;
@@ -77,12 +78,13 @@ typedef struct task {
     buffer *frame;   /* Keeps `request` alive. */
     envelope request;
     holds inline_shapes;
+    deadline limit;
     workspace own; /* For what must outlive its turn on a worker. */
     registration shape;
     inquiry ask;
 
     task_outcome outcome;
-    error problem; /* Why it was refused, or why a tick overflowed. */
+    error problem; /* Why it was refused, or why a tick overflowed or lost its result. */
     bool refused;
     tick_measure measure;
     buffer *reply;        /* NULL if memory ran out. */

@@ -1,5 +1,6 @@
 #include "shape/raycast.h"
 
+#include "base/deadline.h"
 #include "geometry/nearest.h"
 #include "shape/curved.h"
 #include "shape/leaf_ray.h"
@@ -148,6 +149,9 @@ bool part_raycast(const part *of, const ray *in_shape, double limit, bool any, s
 bool shape_raycast(const shape *target, const ray *line, double limit, bool any, shape_hit *found) {
     if (target->part_count == 1) {
         return part_raycast(target->parts, line, limit, any, found);
+    }
+    if (deadline_has_passed()) {
+        return false;
     }
     const bvh_beam beam = ray_beam(line);
     bvh_cursor cursor;

@@ -1,3 +1,4 @@
+#include "base/deadline.h"
 #include "shape/search.h"
 
 static bool hosts(const part *a, const part *b) {
@@ -48,6 +49,9 @@ static const part *next_part_near(bvh_cursor *cursor, const shape *of, const aab
 }
 
 bool search_parts_near(const shape *a, const shape *b, const pose *b_in_a, part_search *search) {
+    if (deadline_has_passed()) {
+        return true;
+    }
     if (a->part_count == 1 && b->part_count == 1) {
         const part_pair pair = part_pair_of(a->parts, b->parts, b_in_a);
         return search->visit(search, &pair);
@@ -65,7 +69,7 @@ bool search_parts_near(const shape *a, const shape *b, const pose *b_in_a, part_
         start_parts(&in_b, b);
         for (const part *of_b; (of_b = next_part_near(&in_b, b, &around_part, search)) != NULL;) {
             const part_pair pair = part_pair_of(of_a, of_b, b_in_a);
-            if (!search->visit(search, &pair)) {
+            if (!search->visit(search, &pair) || deadline_has_passed()) {
                 return false;
             }
         }
@@ -97,6 +101,9 @@ static void sweep_two_parts(const part *of_a, const part *of_b, const motion *mo
 }
 
 void search_parts_along(const shape *a, const shape *b, const motion *move, part_sweep *sweep) {
+    if (deadline_has_passed()) {
+        return;
+    }
     if (a->part_count == 1 && b->part_count == 1) {
         sweep_two_parts(a->parts, b->parts, move, sweep);
         return;
@@ -113,6 +120,9 @@ void search_parts_along(const shape *a, const shape *b, const motion *move, part
         start_parts(&in_b, b);
         for (bvh_ref leaf_b = 0; bvh_next_along(&in_b, &beam, (float)sweep->until, &leaf_b);) {
             sweep_two_parts(of_a, &b->parts[bvh_leaf_first(leaf_b)], move, sweep);
+            if (deadline_has_passed()) {
+                return;
+            }
         }
     }
 }

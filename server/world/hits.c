@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/deadline.h"
 #include "base/macros.h"
 #include "world/rejections.h"
 
@@ -112,7 +113,9 @@ static void answer_chunk(hit_batch *batch, hit_job *job, size_t begin, worker *s
         searches[i] = (hit_search){&job->when, job->question, &job->ignored,
                                    &work,      begin + i,     .hits = {&first_hits[i], 0, 1}};
     }
-    job->kind->answer_rows(searches, count);
+    if (!deadline_has_passed()) {
+        job->kind->answer_rows(searches, count);
+    }
     for (uint32_t i = 0; i < count; i++) {
         hit_search *search = &searches[i];
         if (search->hits.count > 1) {

@@ -1,4 +1,5 @@
 /* Sifts a batch of pairs in passes, each reading more memory of fewer pairs than the one before. */
+#include "base/deadline.h"
 #include "base/wide.h"
 #include "world/narrowphase.h"
 
@@ -153,6 +154,9 @@ static void step_each(const world *space, batch *pairs, narrowphase_pass pass, t
 }
 
 void narrowphase_run(const world *space, const uint32_t *indices, size_t count, tick_lane *lane) {
+    if (deadline_has_passed()) {
+        return;
+    }
     batch dealt[PAIR_STATES];
     deal(space, indices, count, dealt);
     for (size_t i = 0; lane->rows.detail.stay && i < dealt[PAIR_RESTING].count; i++) {

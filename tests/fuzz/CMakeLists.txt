@@ -18,6 +18,7 @@ foreach(target frames requests shapes)
   set_target_properties(fuzz_${target} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
 endforeach()
 target_link_libraries(fuzz_requests PRIVATE test_stepper)
+target_link_options(fuzz_requests PRIVATE LINKER:--wrap=deadline_has_passed)
 
 add_executable(fuzz_write_seeds write_seeds.c seeds.c)
 target_include_directories(fuzz_write_seeds PRIVATE ${PROJECT_SOURCE_DIR}/tests)

@@ -1,5 +1,6 @@
 /* What the fuzz targets share. Each takes a script: a run of framed requests, in which the first
- * byte of a header, being 0 in any small frame, is free to name the connection. */
+ * byte of a header, being 0 in any small frame, is free to name the connection and
+ * to say how soon the request runs out of time. */
 #pragma once
 #include <stdbool.h>
 #include <stdio.h>

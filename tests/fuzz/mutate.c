@@ -109,8 +109,8 @@ static script_frame mutate_frame(random_source *random, script_frame frame, aren
     ProtobufCAllocator allocator = {allocate, keep, memory};
     Collide__V1__Request *message =
         collide__v1__request__unpack(&allocator, frame.count, frame.payload);
-    if (message == NULL || random_below(random, 16) == 0) {
-        frame.connection = (uint8_t)random_below(random, 4);
+    if (message == NULL || random_below(random, 8) == 0) {
+        frame.connection = (uint8_t)random_below(random, 4u << random_below(random, 7));
         return frame;
     }
     for (int tries = 0; tries < 16; tries++) {

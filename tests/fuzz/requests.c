@@ -3,17 +3,21 @@
 #include <math.h>
 #include <string.h>
 
+#include "base/deadline.h"
 #include "fuzz/fields.h"
 #include "fuzz/fuzz.h"
 #include "fuzz/watchdog.h"
 #include "service/service.h"
 
-enum { CONNECTIONS = 3, MEMORY_BYTES = 64 << 20 };
+enum { CONNECTIONS = 3, MEMORY_BYTES = 64 << 20, USUAL_LOOKS = 2000 };
 
 typedef struct {
     service *host;
     service_client *clients[CONNECTIONS];
 } stage;
+
+/* Stands in for the clock, so that work is cut short at the same place on every run. */
+static size_t looks_left;
 
 static void wake(void *context) {
     (void)context;
@@ -22,6 +26,15 @@ static void wake(void *context) {
 static uint64_t stopped_clock(void *context) {
     (void)context;
     return 0;
+}
+
+/* NOLINTNEXTLINE(bugprone-reserved-identifier): the linker's name */
+bool __wrap_deadline_has_passed(void) {
+    deadline *limit = deadline_current();
+    if (limit != NULL && looks_left-- == 0) {
+        limit->missed = true;
+    }
+    return limit != NULL && limit->missed;
 }
 
 static void check_values(ProtobufCMessage *message) {
@@ -77,6 +90,8 @@ static void settle(stage *self) {
 
 static void play(stage *self, script_frame frame) {
     const size_t sender = frame.connection % CONNECTIONS;
+    const size_t hurry = frame.connection / CONNECTIONS;
+    looks_left = hurry == 0 ? USUAL_LOOKS : hurry - 1;
     if (self->clients[sender] == NULL) {
         self->clients[sender] = service_attach(self->host, NULL);
         REQUIRE(self->clients[sender] != NULL);
@@ -104,6 +119,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t count) {
     stage self = {0};
     service_limits limits = service_default_limits();
     limits.memory_bytes = MEMORY_BYTES;
+    limits.request_ms = 1;
     const service_options options = {
         .workers = 1, .limits = &limits, .wake = wake, .now_ms = stopped_clock};
     error err;

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "base/deadline.h"
 #include "shape/check.h"
 #include "world/bodies.h"
 #include "world/move/bumps.h"
@@ -171,7 +172,7 @@ void moves_apply(world *space, const move_columns *columns, move_row *rows, work
         }
     }
     for (size_t i = 0; i < columns->count; i++) {
-        if (rows[i].body != NO_INDEX) {
+        if (rows[i].body != NO_INDEX && !deadline_has_passed()) {
             const arena_mark mark = arena_save(&self->scratch);
             job.work.out_of_memory = false;
             carry_on_ground(&job, &rows[i]); /* Again, if that is a character who has walked. */

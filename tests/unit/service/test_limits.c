@@ -87,6 +87,39 @@ static void test_query_work_is_counted_for_each_request(void **state) {
     }
 }
 
+/* Registers 65,536 balls in one place as shape 5, in a kilobyte. */
+static void register_heap(peer *owner) {
+    peer_call(owner, REGISTER(1, SPHERE(1)));
+    for (uint64_t id = 2; id <= 5; id++) {
+        Collide__V1__Part *part = MESSAGE(Part, part, .shape = id - 1);
+        Collide__V1__Part *parts[16];
+        for (size_t i = 0; i < ARRAY_COUNT(parts); i++) {
+            parts[i] = part;
+        }
+        peer_call(owner, REGISTER(id, SHAPE(COMPOUND, Compound, compound,
+                                            .n_parts = ARRAY_COUNT(parts), .parts = parts)));
+    }
+}
+
+static void test_a_runaway_request_is_stopped(void **state) {
+    service_limits limits = service_default_limits();
+    limits.request_ms = 10;
+    assert_true(rig_restart(*state, &limits));
+    peer *owner = rig_open(*state, OPEN(CREATE, "match", ));
+    peer *guest = rig_open(*state, OPEN(JOIN, "match", ));
+    register_heap(owner);
+    Collide__V1__Operand *heap = MESSAGE(Operand, operand, .shape = SHAPE_ID(5));
+    request *ask = ASK(QUERY(PAIR, Pair, pair, .a = heap, .b = heap, .separation = true));
+    peer_expect_refusal(guest, ask, STATUS_LIMIT_EXCEEDED, "request_ms, which is 10");
+    peer_expect_refusal(owner, ask, STATUS_LIMIT_EXCEEDED, "request_ms");
+    peer_tick(owner, TICK());
+
+    peer_send(owner, TICK(PUT(BODY(1, SHAPE_ID(5), 0), BODY(2, SHAPE_ID(5), 1))));
+    peer_expect_notice(owner, STATUS_LIMIT_EXCEEDED, "request_ms");
+    peer_expect_notice(guest, STATUS_LIMIT_EXCEEDED, "world has ended");
+    peer_expect_refusal(rig_connect(*state), OPEN(RESUME, "match", ), STATUS_NOT_FOUND, "no such");
+}
+
 static void test_a_small_frame_cannot_unpack_into_much_memory(void **state) {
     enum { COUNT = 100000 };
     service_limits limits = service_default_limits();
@@ -152,6 +185,7 @@ int main(void) {
         RIG_TEST(test_strangers_make_way_for_a_newcomer),
         RIG_TEST(test_a_world_cannot_hoard_shapes),
         RIG_TEST(test_query_work_is_counted_for_each_request),
+        RIG_TEST(test_a_runaway_request_is_stopped),
         RIG_TEST(test_a_small_frame_cannot_unpack_into_much_memory),
         RIG_TEST(test_memory_may_run_out_anywhere),
     };
