@@ -230,7 +230,7 @@ wire_shape *marshal_shape(marshaller *self, const cld_shape *shape) {
         break;
     case CLD_SHAPE_ELLIPSOID:
         out->kind_case = WIRE_CASE(SHAPE, ELLIPSOID);
-        out->ellipsoid = marshal_ellipsoid(self, &shape->half_extents);
+        out->ellipsoid = marshal_ellipsoid(self, &shape->radii);
         break;
     case CLD_SHAPE_HULL:
         out->kind_case = WIRE_CASE(SHAPE, HULL);

@@ -21,7 +21,7 @@ static bool unmarshal_sites(unmarshaller *self, const wire_sites *in, size_t cou
     }
     for (size_t i = 0; i < count; i++) {
         const uint32_t feature = (uint32_t)in->features[i];
-        features[i] = feature <= CLD_FEATURE_FACE ? (cld_feature)feature : CLD_FEATURE_NONE;
+        features[i] = feature <= CLD_FEATURE_FACE ? (cld_feature)feature : CLD_FEATURE_UNSPECIFIED;
     }
     *out = (cld_sites){features, in->parts, in->elements, in->materials, in->uv};
     return true;

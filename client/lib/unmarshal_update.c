@@ -193,7 +193,7 @@ static const cld_tick_input *unmarshal_tick(unmarshaller *self, const wire_tick 
 }
 
 bool unmarshal_update(unmarshaller *self, const wire_update *in, cld_update *out) {
-    out->released = in->release_shape == NULL ? 0 : in->release_shape->id;
+    out->release_shape = in->release_shape == NULL ? 0 : in->release_shape->id;
     out->catching_up = in->catching_up;
     if (in->register_shape != NULL) {
         cld_registration *registered = RESULT_ARRAY(self, cld_registration, 1);
@@ -202,7 +202,7 @@ bool unmarshal_update(unmarshaller *self, const wire_update *in, cld_update *out
             return false;
         }
         registered->id = in->register_shape->id;
-        out->registered = registered;
+        out->register_shape = registered;
     }
     if (in->result != NULL) {
         cld_tick_result *result = RESULT_ARRAY(self, cld_tick_result, 1);

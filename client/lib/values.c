@@ -26,7 +26,7 @@ cld_shape cld_shape_cone(float radius, float half_height) {
 }
 
 cld_shape cld_shape_ellipsoid(float radius_x, float radius_y, float radius_z) {
-    return (cld_shape){.kind = CLD_SHAPE_ELLIPSOID, .half_extents = {radius_x, radius_y, radius_z}};
+    return (cld_shape){.kind = CLD_SHAPE_ELLIPSOID, .radii = {radius_x, radius_y, radius_z}};
 }
 
 cld_shape cld_shape_hull(const cld_vec3 *points, size_t point_count) {

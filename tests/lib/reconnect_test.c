@@ -122,7 +122,7 @@ static void test_contacts_that_a_new_world_would_not_begin_are_ended(void **stat
     assert_int_equal(result->number, 3);
     assert_float_equal(rows->distances[1], -0.004, 1e-5);
     assert_float_equal(rows->normals[1].x, 1, 1e-5);
-    assert_int_equal(rows->on_a.features[0], CLD_FEATURE_NONE);
+    assert_int_equal(rows->on_a.features[0], CLD_FEATURE_UNSPECIFIED);
     assert_int_equal(rows->on_b.features[3], CLD_FEATURE_FACE);
     assert_int_equal(rows->manifolds.count, 2);
     assert_true(rows->manifolds.rows[0] == 3 && rows->manifolds.rows[1] == 5 &&

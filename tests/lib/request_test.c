@@ -112,7 +112,7 @@ static void test_every_shape_there_and_back(void **state) {
         snprintf(text, sizeof text, "register_shape { id: 3 shape { %s } }", cases[i].text);
         cld_request request = {CLD_REQUEST_REGISTER_SHAPE, .register_shape = {3, cases[i].shape}};
         expect_sent(*state, &request, text);
-        request.register_shape = *push_update(*state, text)->registered;
+        request.register_shape = *push_update(*state, text)->register_shape;
         expect_sent(*state, &request, text);
     }
 }
@@ -166,9 +166,9 @@ static void test_an_update_may_repeat_rows_that_make_no_sense(void **state) {
                 " queries {} queries { rays { origins: [1, 2, 3] } }"
                 " queries { sweeps { starts { positions: [1, 2, 3] } } }"
                 " queries { filter { ignore_groups: [1] } rays {} } }");
-    assert_int_equal(update->released, 4);
+    assert_int_equal(update->release_shape, 4);
     assert_true(update->catching_up);
-    assert_null(update->registered);
+    assert_null(update->register_shape);
     assert_null(update->result);
     assert_int_equal(update->tick->put_count, 6);
     for (size_t i = 0; i < update->tick->put_count; i++) {

@@ -36,7 +36,7 @@ static void check_contacts(const cld_contacts *contacts) {
 static void check_answers(const cld_answer *answers) {
     const cld_hit hit = cld_hit_at(&answers[0].hits, 1);
     assert_true(hit.body == 5 && hit.distance == 2 && hit.point.z == 6 && hit.normal.y == 1);
-    assert_true(hit.site.feature == CLD_FEATURE_NONE && hit.site.element == 5);
+    assert_true(hit.site.feature == CLD_FEATURE_UNSPECIFIED && hit.site.element == 5);
     assert_int_equal(answers[0].hits.truncated_count, 1);
     assert_int_equal(answers[0].error.code, CLD_OK);
     assert_string_equal(answers[0].error.message, "");
@@ -44,7 +44,7 @@ static void check_answers(const cld_answer *answers) {
     assert_string_equal(answers[0].rejections[0].error.message, "bad ray");
 
     const cld_hit any = cld_hit_at(&answers[1].hits, 0);
-    assert_true(any.body == 4 && any.distance == 0 && any.site.feature == CLD_FEATURE_NONE);
+    assert_true(any.body == 4 && any.distance == 0 && any.site.feature == CLD_FEATURE_UNSPECIFIED);
     assert_int_equal(answers[2].error.code, CLD_UNIMPLEMENTED);
     assert_true(answers[3].contacts.distances[0] == 2 && answers[3].separation.y == 8);
     assert_int_equal(answers[4].error.code, CLD_INTERNAL);

@@ -197,7 +197,8 @@ static void test_a_guest_follows_the_world(void **state) {
     const cld_update *update = NULL;
     do {
         update = next_update(guest);
-        meshes += update->registered != NULL && update->registered->shape.kind == CLD_SHAPE_MESH;
+        meshes +=
+            update->register_shape != NULL && update->register_shape->shape.kind == CLD_SHAPE_MESH;
         bodies += update->tick == NULL ? 0 : update->tick->put_count;
     } while (update->catching_up);
     assert_true(meshes == 1 && bodies == 2);

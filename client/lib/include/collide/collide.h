@@ -193,7 +193,8 @@ typedef struct cld_shape {
     union {
         uint64_t id;
         cld_round round;       /* Sphere, capsule, cylinder and cone. */
-        cld_vec3 half_extents; /* Box and ellipsoid. */
+        cld_vec3 half_extents; /* Box. */
+        cld_vec3 radii;        /* Ellipsoid. */
         cld_hull hull;
         cld_mesh mesh;
         cld_heightfield heightfield;
@@ -244,7 +245,7 @@ typedef enum cld_event {
 } cld_event;
 
 typedef enum cld_feature {
-    CLD_FEATURE_NONE = 0,
+    CLD_FEATURE_UNSPECIFIED = 0,
     CLD_FEATURE_VERTEX,
     CLD_FEATURE_EDGE,
     CLD_FEATURE_FACE
@@ -518,8 +519,8 @@ typedef struct cld_tick_result {
 
 /* What a subscriber is told. Each part is NULL or 0 if this update is not about it. */
 typedef struct cld_update {
-    const cld_registration *registered;
-    uint64_t released;
+    const cld_registration *register_shape;
+    uint64_t release_shape;
     const cld_tick_input *tick;
     const cld_tick_result *result;
     bool catching_up; /* This tells the world so far, and more of that follows. */
