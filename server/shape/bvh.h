@@ -10,6 +10,9 @@
 
 enum { BVH_WIDTH = 8, BVH_MAX_DEPTH = 36, BVH_STACK = BVH_MAX_DEPTH * (BVH_WIDTH - 1) + 1 };
 
+/* Covers the rounding of a few float operations. */
+#define BVH_ROUNDING 1.000001f
+
 /* A node's number, or a leaf: a run of one to eight items. */
 typedef uint32_t bvh_ref;
 
@@ -115,6 +118,22 @@ ALWAYS_INLINE bvh_beam bvh_beam_of(const bounds *start, dvec3 travel) {
         beam.leave_plane[k] = (uint8_t)(BVH_WIDTH * (k + 3 - 3 * back));
     }
     return beam;
+}
+
+/* Within `limit` lengths of its travel. */
+static inline bool bvh_beam_meets(const bvh_beam *beam, const aabb *box, float limit) {
+    float enter = 0;
+    float leave = limit;
+#pragma GCC unroll 3
+    for (int k = 0; k < 3; k++) {
+        const float sides[2] = {box->min.raw[k], box->max.raw[k]};
+        const bool back = beam->enter_plane[k] > beam->leave_plane[k];
+        const float in = (beam->enter_origin[k] - sides[back]) * beam->slowness[k];
+        const float out = (beam->leave_origin[k] - sides[!back]) * beam->slowness[k];
+        enter = in > enter ? in : enter;
+        leave = out < leave ? out : leave;
+    }
+    return enter <= leave * BVH_ROUNDING;
 }
 
 /* The next leaf whose box is within `reach` of `box`. */

@@ -3,9 +3,6 @@
 #include "base/wide.h"
 #include "shape/bvh.h"
 
-/* Covers the rounding of a few float operations. */
-#define BVH_ROUNDING 1.000001f
-
 ALWAYS_INLINE uint32_t bvh_lanes(const bvh_node *node) {
     return (1u << node->count) - 1;
 }

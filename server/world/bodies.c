@@ -19,11 +19,26 @@ static size_t count_characters(const body_spec *specs, size_t count) {
     return found;
 }
 
+static bool reserve_trees(world *space, const tick_input *input, size_t changes) {
+    size_t joining[WORLD_TREES] = {0};
+    for (size_t i = 0; i < input->put_count; i++) {
+        joining[tree_by(input->put[i].motion, input->put[i].ignore_layers)]++;
+    }
+    for (size_t i = 0; i < WORLD_TREES; i++) {
+        /* A body may be put, transformed and driven. */
+        const size_t most = (2 + MOST_DRIVES) * (space->trees[i].item_count + joining[i]);
+        if (!box_tree_reserve(&space->trees[i], space->bodies.count + input->put_count,
+                              size_min(changes, most), space->account)) {
+            return false;
+        }
+    }
+    return true;
+}
+
 bool bodies_reserve(world *space, const tick_input *input) {
     budget *account = space->account;
     const size_t puts = input->put_count;
     const size_t changes = puts + input->transforms.count + MOST_DRIVES * input->moves.count;
-    const size_t slots = space->bodies.count + puts;
     const bool may_lose = input->remove_count + puts > 0;
     const size_t more_rows =
         input->transforms.count - size_min(input->transforms.count, space->row_guesses.count);
@@ -38,9 +53,7 @@ bool bodies_reserve(world *space, const tick_input *input) {
            LIST_RESERVE(account, &space->row_guesses, more_rows) &&
            LIST_RESERVE(account, &space->unpaired, changes) &&
            LIST_RESERVE(account, &space->lost, may_lose ? space->contact_count : 0) &&
-           box_tree_reserve(&space->trees[0], slots, changes, account) &&
-           box_tree_reserve(&space->trees[1], slots,
-                            size_min(changes, space->trees[1].item_count + 2 * puts), account);
+           reserve_trees(space, input, changes);
 }
 
 status bodies_find(const world *space, const char *field, uint64_t id, uint32_t *index,
@@ -56,7 +69,9 @@ status bodies_find(const world *space, const char *field, uint64_t id, uint32_t 
 static void leave_tree(world *space, uint32_t index) {
     body *leaving = &space->bodies.items[index];
     if (leaving->in_tree) {
-        box_tree_remove(tree_for(space, leaving), index);
+        const world_tree from = tree_of(leaving);
+        box_tree_remove(&space->trees[from], index);
+        space->layers[from] = space->trees[from].item_count > 0 ? space->layers[from] : 0;
         leaving->in_tree = false;
     }
 }

@@ -83,7 +83,8 @@ bool broadphase_refit(const world *space, body *of, const path *route, dvec3 tra
 static void note_entered(world *space, uint32_t index) {
     body *entered = &space->bodies.items[index];
     entered->in_tree = true;
-    if (!entered->unpaired) {
+    space->layers[tree_of(entered)] |= UINT64_C(1) << entered->layer;
+    if (!entered->unpaired && entered->ignore_layers != UINT64_MAX) {
         entered->unpaired = true;
         LIST_PUSH(&space->unpaired, index);
     }
@@ -92,16 +93,16 @@ static void note_entered(world *space, uint32_t index) {
 void broadphase_enter(world *space, uint32_t index) {
     body *entering = &space->bodies.items[index];
     if (entering->in_tree) {
-        box_tree_move(tree_for(space, entering), index, &entering->fat);
+        box_tree_move(&space->trees[tree_of(entering)], index, &entering->fat);
     } else {
-        box_tree_insert(tree_for(space, entering), index, &entering->fat);
+        box_tree_insert(&space->trees[tree_of(entering)], index, &entering->fat);
     }
     note_entered(space, index);
 }
 
-/* Loads the hierarchy of moving bodies. False, with nothing changed, if memory ran out. */
-static bool reload(world *space, arena *scratch) {
-    box_tree *tree = &space->trees[0];
+/* False, with nothing changed, if memory ran out. */
+static bool reload(world *space, world_tree which, arena *scratch) {
+    box_tree *tree = &space->trees[which];
     const size_t slots = space->bodies.count;
     aabb *boxes = ARENA_ARRAY(scratch, aabb, slots);
     uint32_t *items = ARENA_ARRAY(scratch, uint32_t, slots);
@@ -116,7 +117,7 @@ static bool reload(world *space, arena *scratch) {
         const body *of = &space->bodies.items[i];
         boxes[count] = of->fat;
         items[count] = i;
-        count += of->shape != NULL && of->motion != MOTION_STATIC;
+        count += of->shape != NULL && tree_of(of) == which;
     }
     box_tree_clear(tree);
     box_tree_load(tree, boxes, items, count, spare);
@@ -124,8 +125,7 @@ static bool reload(world *space, arena *scratch) {
 }
 
 /* In the order of the leaves, so that neighbours search, and get their pairs, one after another. */
-static void note_reloaded(world *space) {
-    const box_tree *tree = &space->trees[0];
+static void note_reloaded(world *space, const box_tree *tree) {
     for (const bvh_node *node = tree->nodes.items;
          node < tree->nodes.items + tree->nodes.count && node->height == 0; node++) {
         for (uint32_t lane = 0; lane < node->count; lane++) {
@@ -150,24 +150,34 @@ ALWAYS_INLINE void prefetch_entry(const world *space, uint32_t later, uint32_t s
     }
 }
 
+static bool is_worth_reloading(const world *space, size_t changes) {
+    return changes >= LEAST_TO_RELOAD && changes * COST_OF_A_MOVE >= space->bodies.count;
+}
+
 void broadphase_enter_all(world *space, const uint32_t *indices, size_t count, arena *scratch) {
-    const arena_mark mark = arena_save(scratch);
-    const bool reloaded = count >= LEAST_TO_RELOAD &&
-                          count * COST_OF_A_MOVE >= space->bodies.count && reload(space, scratch);
-    arena_restore(scratch, mark);
+    size_t changes[WORLD_TREES] = {0};
+    for (size_t i = 0; is_worth_reloading(space, count) && i < count; i++) {
+        changes[tree_of(&space->bodies.items[indices[i]])]++;
+    }
+    bool reloaded[WORLD_TREES] = {false};
+    for (world_tree which = TREE_MOVING; which < WORLD_TREES; which++) {
+        const arena_mark mark = arena_save(scratch);
+        reloaded[which] =
+            is_worth_reloading(space, changes[which]) && reload(space, which, scratch);
+        arena_restore(scratch, mark);
+    }
     for (size_t i = 0; i < count; i++) {
-        if (!reloaded && i + 2 * MOVES_AHEAD < count) {
-            prefetch_entry(space, indices[i + 2 * MOVES_AHEAD], indices[i + MOVES_AHEAD]);
-        }
         body *entering = &space->bodies.items[indices[i]];
-        if (reloaded && entering->motion != MOTION_STATIC) {
+        if (reloaded[tree_of(entering)]) {
             entering->in_tree = false;
         } else {
             broadphase_enter(space, indices[i]);
         }
     }
-    if (reloaded) {
-        note_reloaded(space);
+    for (world_tree which = TREE_MOVING; which < WORLD_TREES; which++) {
+        if (reloaded[which]) {
+            note_reloaded(space, &space->trees[which]);
+        }
     }
 }
 
@@ -239,9 +249,9 @@ static void search_bodies(void *context, worker *self, size_t begin, size_t end)
     for (size_t i = begin; i < end && job->found <= job->room; i++) {
         const uint32_t index = space->unpaired.items[i];
         prefetch(&space->bodies.items[space->unpaired.items[size_min(i + 2, end - 1)]], 128);
-        search_tree(job, &space->trees[0], index, &waiting, lane);
+        search_tree(job, &space->trees[TREE_MOVING], index, &waiting, lane);
         if (space->bodies.items[index].motion != MOTION_STATIC) {
-            search_tree(job, &space->trees[1], index, &waiting, lane);
+            search_tree(job, &space->trees[TREE_STATIC], index, &waiting, lane);
         }
     }
     keep_new_pairs(job, &waiting, lane);
@@ -276,12 +286,11 @@ static void retire_distant_pairs(world *space) {
 /* A body keeps the box of its last move, which may be what stops the pairs from fitting. */
 static void shrink_resting_boxes(world *space) {
     const size_t slots = space->bodies.count;
-    if (!LIST_RESERVE(space->account, &space->unpaired, slots) ||
-        !box_tree_reserve(&space->trees[0], slots, space->trees[0].item_count, space->account) ||
-        !box_tree_reserve(&space->trees[1], slots, space->trees[1].item_count, space->account)) {
-        return;
+    bool fits = LIST_RESERVE(space->account, &space->unpaired, slots);
+    for (box_tree *tree = space->trees; fits && tree < space->trees + WORLD_TREES; tree++) {
+        fits = box_tree_reserve(tree, slots, tree->item_count, space->account);
     }
-    for (uint32_t i = 0; i < slots; i++) {
+    for (uint32_t i = 0; fits && i < slots; i++) {
         body *resting = &space->bodies.items[i];
         if (resting->shape != NULL && !body_swept(space, resting)) {
             broadphase_fit(space, resting, &(path){.start = resting->at}, dvec3_splat(0), 0);

@@ -4,7 +4,7 @@
 
 #include "base/macros.h"
 
-enum { STEPS_OF_ROOM = 3, PREFETCH_TRACKS = 8 };
+enum { PREFETCH_TRACKS = 8 };
 
 /* A window gives its memory back if it needed less than one part in this many. */
 enum { WINDOW_WASTE = 8, SMALL_WINDOW = 64 };
@@ -165,10 +165,26 @@ static bool repeats_pose(const transform_columns *columns, size_t row, const pla
            same_bits(&to, at);
 }
 
+/* Goes by the last tick's rows. */
+static void prefetch_row(const world *space, size_t row) {
+    const uint32_t slot =
+        row < space->row_guesses.count ? space->row_guesses.items[row].body : TABLE_MISSING;
+    if (slot != TABLE_MISSING) {
+        const uint32_t index = space->history->slots.items[slot].track;
+        prefetch(&space->bodies.items[slot], offsetof(body, added_in));
+        if (index != NO_INDEX) {
+            prefetch(&space->history->tracks.items[index], sizeof(track));
+        }
+    }
+}
+
 static bool name_all(world *space, const tick_input *input) {
     const transform_columns *columns = &input->transforms;
     for (size_t row = 0; row < columns->count; row++) {
-        const uint32_t slot = table_get(&space->body_of_id, columns->ids[row]);
+        prefetch_row(space, row + PREFETCH_TRACKS);
+        const uint32_t slot = guess_holds(space, row, columns->ids[row])
+                                  ? space->row_guesses.items[row].body
+                                  : table_get(&space->body_of_id, columns->ids[row]);
         if (slot != TABLE_MISSING && !repeats_pose(columns, row, &space->bodies.items[slot].at) &&
             !name_slot(space, slot)) {
             return false;
@@ -275,7 +291,7 @@ void history_break_teleported(world *space, const transform_columns *columns,
 }
 
 /* It holds the body however that is turned, so a box around two of them holds any blend. */
-static aabb box_at(const track *of, dvec3 position) {
+ALWAYS_INLINE aabb box_at(const track *of, dvec3 position) {
     return aabb_around(&(bounds){position, dvec3_splat(of->extent + THRESHOLD_SLACK)});
 }
 
@@ -325,8 +341,8 @@ static void note_move(history *past, uint32_t index, uint64_t step, const placem
     track_add(moving, step, to);
     past->slots.items[moving->slot].changed_in = step;
     if (moving->windows_joined <= open.last || !aabb_contains(&moving->room, &box)) {
-        /* With room to go on like this for a few steps, but not beyond the stride. */
-        const double steps = (double)size_min(-step % WINDOW_STRIDE, STEPS_OF_ROOM);
+        /* With room to go on like this until the next window opens. */
+        const double steps = (double)(-step % WINDOW_STRIDE);
         const dvec3 travel = dvec3_sub(to->position, from);
         const bounds ahead = {dvec3_step(to->position, travel, steps / 2),
                               dvec3_step(dvec3_splat(moving->extent + dvec3_largest(travel) / 4),
@@ -338,8 +354,8 @@ static void note_move(history *past, uint32_t index, uint64_t step, const placem
     }
 }
 
-/* Returns the square of how far its origin travelled. */
-static double record_track(world *space, uint32_t index) {
+/* Returns the square of how far its origin travelled, and counts it if it did move. */
+static double record_track(world *space, uint32_t index, size_t moved[WORLD_TREES]) {
     history *past = space->history;
     const track *named = &past->tracks.items[index];
     const track_sample *before = track_sample_of(named, 0);
@@ -360,6 +376,7 @@ static double record_track(world *space, uint32_t index) {
     }
     const double travel2 = dvec3_norm2(dvec3_sub(now->at.position, before->at.position));
     note_move(past, index, space->step, &now->at);
+    moved[tree_of(now)]++;
     return travel2;
 }
 
@@ -390,14 +407,20 @@ void history_record(world *space) {
         return;
     }
     double travel2 = 0;
+    size_t moved[WORLD_TREES] = {0};
     for (size_t i = 0; i < past->named.count; i++) {
         if (i + PREFETCH_TRACKS < past->named.count) {
             const track *soon = &past->tracks.items[past->named.items[i + PREFETCH_TRACKS]];
             prefetch(track_sample_of(soon, 0), 2 * sizeof(track_sample));
         }
-        travel2 = real_max(travel2, record_track(space, past->named.items[i]));
+        travel2 = real_max(travel2, record_track(space, past->named.items[i], moved));
     }
     forget_named(past);
+    for (size_t i = 0; i < WORLD_TREES; i++) {
+        if (moved[i] == space->trees[i].item_count) {
+            past->all_moved_in[i] = space->step;
+        }
+    }
     if (past->waiting.count > 0) {
         box_tree_load(&history_window_of(past, windows_of(past, space->step).last)->tree,
                       past->waiting.items, NULL, (uint32_t)past->waiting.count, past->order.items);

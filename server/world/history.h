@@ -53,6 +53,9 @@ struct history {
     LIST(aabb) waiting;
     LIST(sort_entry) order;
     ring_stock rings;
+    /* The last step in which every body of a tree moved, as hitboxes do. It has nothing to show of
+     * any earlier one. */
+    uint64_t all_moved_in[WORLD_TREES];
 };
 
 /* These do nothing for a world that keeps no history. Those that return false ran out of memory. */

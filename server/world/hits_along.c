@@ -7,6 +7,28 @@ static bool is_open(const hit_search *search) {
     return !search->done && !search->rejected;
 }
 
+/* A box of the past holds many ticks' poses, so most of those that a beam meets are false alarms.
+ */
+static bool may_meet(const hit_beams *beams, uint32_t search, const stand_in *past) {
+    const aabb box = moment_box(beams->searches->when, past);
+    return bvh_beam_meets(&beams->group.members[search].beam, &box,
+                          (float)beams->searches[search].limit);
+}
+
+/* Returns how many are left. */
+static uint32_t pose_in_the_past(const hit_beams *beams, hit_candidate *candidates,
+                                 stand_in *stand_ins, uint32_t count) {
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        if (candidates[i].target != &stand_ins[i].seen ||
+            may_meet(beams, candidates[i].search, &stand_ins[i])) {
+            moment_pose(beams->searches->when, candidates[i].target, &stand_ins[i]);
+            candidates[kept++] = candidates[i];
+        }
+    }
+    return kept;
+}
+
 static void try_visible(hit_beams *beams, const moment_tree *tree, const flock_visits *leaves) {
     const moment *when = beams->searches->when;
     hit_candidate candidates[FLOCK_SIZE];
@@ -18,9 +40,7 @@ static void try_visible(hit_beams *beams, const moment_tree *tree, const flock_v
         candidates[count] = (hit_candidate){at->member, target};
         count += target != NULL && hits_may_see(&beams->searches[at->member], target);
     }
-    for (uint32_t i = 0; when->rewound && i < count; i++) {
-        moment_pose(when, candidates[i].target, &stand_ins[i]);
-    }
+    count = when->rewound ? pose_in_the_past(beams, candidates, stand_ins, count) : count;
     if (count > 0) {
         beams->try_bodies(beams, candidates, count);
     }

@@ -85,12 +85,20 @@ static void add_tree(moment *when, const box_tree *tree, tree_kind kind, float m
     }
 }
 
-status moment_open(const world *space, const query_rewind *rewind, moment *opened, error *err) {
+static void add_present(moment *when, world_tree which, const query_filter *filter) {
+    if (tree_shows(when->space, which, filter->ignore_layers) &&
+        !(when->rewound && when->space->history->all_moved_in[which] > when->from)) {
+        add_tree(when, &when->space->trees[which], HOLDS_PRESENT, 0);
+    }
+}
+
+status moment_open(const world *space, const query *question, moment *opened, error *err) {
+    const query_rewind *rewind = &question->rewind;
     *opened = (moment){.space = space};
     if (rewind->wanted && read_rewind(rewind, opened, err) != STATUS_OK) {
         return err->code;
     }
-    add_tree(opened, &space->trees[1], HOLDS_PRESENT, 0);
+    add_present(opened, TREE_STATIC, &question->filter);
     if (opened->rewound) {
         const history_window *window = history_window_of(space->history, window_of(opened));
         const float margin = margin_of(opened);
@@ -98,7 +106,8 @@ status moment_open(const world *space, const query_rewind *rewind, moment *opene
         add_tree(opened, &window->tree, HOLDS_MOVED, margin);
         add_tree(opened, &space->history->rests, HOLDS_RESTED, margin);
     }
-    add_tree(opened, &space->trees[0], HOLDS_PRESENT, 0);
+    add_present(opened, TREE_MOVING, &question->filter);
+    add_present(opened, TREE_ALOOF, &question->filter);
     return STATUS_OK;
 }
 

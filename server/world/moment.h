@@ -19,11 +19,11 @@ typedef struct {
     double blend;
     const uint32_t *moved; /* The tracks of the items of the tree that holds the moved. */
     /* None is empty. The level is first: it stops most rays before they reach most bodies. */
-    moment_tree trees[4];
+    moment_tree trees[WORLD_TREES + 2];
     size_t tree_count;
 } moment;
 
-status moment_open(const world *space, const query_rewind *rewind, moment *opened, error *err);
+status moment_open(const world *space, const query *question, moment *opened, error *err);
 
 /* A body of the past. It has only an id, a shape, a layer, a group, `sensor` and a pose. */
 typedef struct {
@@ -41,6 +41,12 @@ static inline const body *moment_body(const moment *when, tree_kind kind, uint32
                                       stand_in *spare) {
     return when->rewound ? moment_past_body(when, kind, item, spare)
                          : &when->space->bodies.items[item];
+}
+
+/* Around it, however it is turned. This costs much less than its pose. */
+static inline aabb moment_box(const moment *when, const stand_in *past) {
+    return aabb_around(&(bounds){dvec3_lerp(past->from->position, past->to->position, when->blend),
+                                 dvec3_splat(past->seen.shape->extent + THRESHOLD_SLACK)});
 }
 
 static inline void moment_pose(const moment *when, const body *found, stand_in *spare) {

@@ -135,7 +135,7 @@ static bool start_query(const world *space, const query *question, worker *self,
     *reply = (answer){.kind = ANSWER_ERROR};
     *job = (hit_job){.question = question, .reply = reply};
     if (check_query(question, &reply->error) != STATUS_OK ||
-        moment_open(space, &question->rewind, &job->when, &reply->error) != STATUS_OK) {
+        moment_open(space, question, &job->when, &reply->error) != STATUS_OK) {
         return false;
     }
     switch (question->kind) {

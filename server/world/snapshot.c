@@ -139,12 +139,14 @@ snapshot *snapshot_take(const world *space, const query *questions, size_t count
                                      .tick = space->tick,
                                      .step = space->step,
                                      .bodies = space->bodies,
-                                     .body_of_id = space->body_of_id,
-                                     .trees = {space->trees[0], space->trees[1]}}};
+                                     .body_of_id = space->body_of_id}};
     world *copy = &self.made->copy;
     DETACH_LIST(&self, copy->bodies);
-    DETACH_LIST(&self, copy->trees[0].nodes);
-    DETACH_LIST(&self, copy->trees[1].nodes);
+    for (size_t i = 0; i < WORLD_TREES; i++) {
+        copy->trees[i] = space->trees[i];
+        copy->layers[i] = space->layers[i];
+        DETACH_LIST(&self, copy->trees[i].nodes);
+    }
     DETACH(&self, copy->body_of_id.slots, copy->body_of_id.capacity);
     if (needs_history(space, questions, count)) {
         copy->history = copy_of(&self, space->history, sizeof(history));

@@ -91,6 +91,10 @@ typedef struct {
 
 typedef struct history history;
 
+/* A body that ignores every layer, as a hitbox does, is there for queries alone. In a tree of their
+ * own, such bodies cost pairs and moves nothing. */
+typedef enum { TREE_STATIC, TREE_MOVING, TREE_ALOOF, WORLD_TREES } world_tree;
+
 struct world {
     world_settings settings;
     world_limits limits;
@@ -106,9 +110,10 @@ struct world {
     table body_of_id;
     LIST(row_guess) row_guesses; /* Emptied when a body is removed. */
     uint32_t first_free_body;
-    box_tree trees[2];       /* Moving bodies, and static ones. */
-    LIST(uint32_t) moved;    /* In this step; a body may be there twice. */
-    LIST(uint32_t) unpaired; /* Bodies with that flag, and some that have lost it. */
+    box_tree trees[WORLD_TREES];
+    uint64_t layers[WORLD_TREES]; /* A bit for each that the tree has held since it was empty. */
+    LIST(uint32_t) moved;         /* In this step; a body may be there twice. */
+    LIST(uint32_t) unpaired;      /* Bodies with that flag, and some that have lost it. */
     LIST(character) characters;
     uint32_t first_free_character;
 
@@ -128,8 +133,24 @@ struct world {
     tally kernels;
 };
 
-static inline box_tree *tree_for(world *space, const body *of) {
-    return &space->trees[of->motion == MOTION_STATIC];
+static inline world_tree tree_by(body_motion how, uint64_t ignore_layers) {
+    return how == MOTION_STATIC          ? TREE_STATIC
+           : ignore_layers == UINT64_MAX ? TREE_ALOOF
+                                         : TREE_MOVING;
+}
+
+static inline world_tree tree_of(const body *of) {
+    return tree_by((body_motion)of->motion, of->ignore_layers);
+}
+
+/* False if the tree surely holds nothing but those layers. */
+static inline bool tree_shows(const world *space, world_tree which, uint64_t ignore_layers) {
+    return (space->layers[which] & ~ignore_layers) != 0;
+}
+
+static inline bool guess_holds(const world *space, size_t row, uint64_t id) {
+    return row < space->row_guesses.count && space->row_guesses.items[row].id == id &&
+           space->row_guesses.items[row].body != TABLE_MISSING;
 }
 
 static inline double begin_distance(const world *space) {

@@ -124,7 +124,7 @@ static void move_rows(void *context, worker *self, size_t begin, size_t end) {
 
 static uint32_t body_of_row(world *space, size_t row, uint64_t id) {
     row_guess *guess = &space->row_guesses.items[row];
-    if (row >= space->row_guesses.count || guess->id != id || guess->body == TABLE_MISSING) {
+    if (!guess_holds(space, row, id)) {
         *guess = (row_guess){id, table_get(&space->body_of_id, id)};
     }
     return guess->body;

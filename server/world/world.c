@@ -86,8 +86,9 @@ void world_destroy(world *space) {
     LIST_FREE(&space->lanes);
     table_free(&space->body_of_id);
     table_free(&space->pair_of_key);
-    box_tree_free(&space->trees[0]);
-    box_tree_free(&space->trees[1]);
+    for (size_t i = 0; i < WORLD_TREES; i++) {
+        box_tree_free(&space->trees[i]);
+    }
     budget_free(space);
 }
 

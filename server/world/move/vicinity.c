@@ -154,11 +154,14 @@ static bool gather_body(const gathering *g, const body *other) {
            gather_parts(&(gathering){around, &padded, g->at, g->most}, other->shape, &frame);
 }
 
-static bool gather_tree(const gathering *g, const box_tree *tree) {
+static bool gather_tree(const gathering *g, world_tree which) {
+    if (!tree_shows(g->around->space, which, g->around->self->ignore_layers)) {
+        return true;
+    }
     const aabb box =
         aabb_around(&(bounds){dvec3_add(g->box->centre, g->around->origin), g->box->half});
     bvh_cursor cursor;
-    box_tree_search(tree, &cursor);
+    box_tree_search(&g->around->space->trees[which], &cursor);
     bvh_ref leaves[LEAVES_AT_ONCE];
     for (uint32_t count; (count = bvh_overlaps(&cursor, &box, leaves, LEAVES_AT_ONCE)) > 0;) {
         for (uint32_t i = 0; i < count; i++) {
@@ -174,8 +177,7 @@ static bool gather_tree(const gathering *g, const box_tree *tree) {
 bool vicinity_gather(vicinity *around, const bounds *box, dvec3 at, size_t most) {
     const gathering g = {around, box, at, most};
     around->neighbours.count = around->obstacles.count = 0;
-    const bool complete =
-        gather_tree(&g, &around->space->trees[1]) && gather_tree(&g, &around->space->trees[0]);
+    const bool complete = gather_tree(&g, TREE_STATIC) && gather_tree(&g, TREE_MOVING);
     around->covered = complete ? *box : (bounds){.half = dvec3_splat(-1)};
     return complete;
 }

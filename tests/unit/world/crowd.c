@@ -58,7 +58,7 @@ static body_spec changed_body(crowd *c, const model_body *former) {
     }
     if (is_new || one_in(c, 2)) {
         spec.layer = 21 * random_below(&c->random, 4);
-        spec.ignore_layers = one_in(c, 4) ? random_bits(&c->random) : 0;
+        spec.ignore_layers = one_in(c, 4) ? random_bits(&c->random) : one_in(c, 8) ? UINT64_MAX : 0;
         spec.group = random_below(&c->random, 3);
         spec.sensor = one_in(c, 5);
     }

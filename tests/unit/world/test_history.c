@@ -73,6 +73,39 @@ static void test_what_is_blended(void **state) {
     }
 }
 
+/* So many that their tree is loaded anew in each tick, in which all move or all but the nearest. */
+static void test_bodies_that_ignore_every_layer_are_seen_now_and_then(void **state) {
+    (void)state;
+    enum { HITBOXES = 100 };
+    rig r;
+    open_with_history(&r, 64);
+    body_spec hitboxes[HITBOXES];
+    uint64_t ids[HITBOXES];
+    dvec3 places[HITBOXES];
+    for (size_t i = 0; i < HITBOXES; i++) {
+        ids[i] = 1 + i;
+        places[i] = dvec3_of(100 + 0.5 * (double)i, 0, 0);
+        hitboxes[i] = body_at(ids[i], rig_sphere(&r, 1), places[i], MOTION_DISCRETE);
+        hitboxes[i].ignore_layers = UINT64_MAX;
+        hitboxes[i].layer = i == 0;
+    }
+    assert_int_equal(rig_put(&r, hitboxes, HITBOXES).contacts.count, 0);
+    for (uint64_t tick = 2; tick <= 50; tick++) {
+        for (size_t i = tick > 10; i < HITBOXES; i++) {
+            places[i].x += 10;
+        }
+        rig_tick(&r, (tick_input){.transforms = {HITBOXES, ids, places->raw}});
+        for (uint64_t then = 1; then <= tick; then++) {
+            query shot = ray_along_x(then, 0, 0);
+            assert_float_equal(rig_ask(&r, &shot).hits.distances[0],
+                               89 + 10 * (float)size_min(then, 10), 0);
+            shot.filter.ignore_layers = 2;
+            assert_float_equal(rig_ask(&r, &shot).hits.distances[0], 89.5f + 10 * (float)then, 0);
+        }
+    }
+    rig_close(&r);
+}
+
 static void test_a_tick_can_rewind_toward_itself(void **state) {
     (void)state;
     rig r;
@@ -277,6 +310,7 @@ static void test_running_out_refuses_the_tick_and_loses_nothing(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_what_is_blended),
+        cmocka_unit_test(test_bodies_that_ignore_every_layer_are_seen_now_and_then),
         cmocka_unit_test(test_a_tick_can_rewind_toward_itself),
         cmocka_unit_test(test_bad_rewinds_say_why),
         cmocka_unit_test(test_a_shape_lives_as_long_as_the_history_uses_it),
