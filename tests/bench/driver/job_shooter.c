@@ -1,4 +1,4 @@
-/* The shooter's match on the engine in process: whole ticks, the moves alone, and what it costs to
+/* The shooter's match on the engine in process: whole ticks, their moves, and what it costs to
  * rewind a ray. */
 #include <math.h>
 #include <stdio.h>
@@ -22,7 +22,7 @@ typedef struct {
     bool in_volleys, rewinds; /* How rays are asked. */
 } venue;
 
-static void start_match(venue *v, bool with_hitboxes) {
+static void start_match(venue *v) {
     world_settings settings = WORLD_DEFAULT_SETTINGS;
     settings.history_ticks = HISTORY_TICKS;
     stage_open_with(&v->scene, v->host, v->level, &settings);
@@ -50,12 +50,12 @@ static void start_match(venue *v, bool with_hitboxes) {
         memcpy(hitbox->pose.rotation, &v->game.rotations[4 * i], sizeof hitbox->pose.rotation);
     }
     stage_tick(&v->scene, &v->host->self,
-               (tick_input){.put = put, .put_count = PLAYERS + (with_hitboxes ? HITBOXES : 0)});
+               (tick_input){.put = put, .put_count = PLAYERS + HITBOXES});
 }
 
-static tick_input steer(venue *v, size_t frame, bool with_hitboxes) {
+static tick_input steer(venue *v, size_t frame) {
     squad_steer(&v->players, &v->game, frame);
-    return (tick_input){.transforms = {with_hitboxes ? HITBOXES : 0, v->game.hitbox_ids,
+    return (tick_input){.transforms = {HITBOXES, v->game.hitbox_ids,
                                        &v->game.positions[3 * frame * HITBOXES],
                                        &v->game.rotations[4 * frame * HITBOXES]},
                         .moves = {PLAYERS, v->game.player_ids, *v->players.displacements}};
@@ -93,13 +93,21 @@ static void list_queries(const venue *v, size_t frame, query queries[MATCH_QUERI
     }
 }
 
-/* The engine tells when each phase ended by the wall clock. */
-static void add_phases(fields *times, const tick_result *result, uint64_t start_ns, double each) {
-    const uint64_t end_ns = clock_now_ns();
-    fields_add(times, "ms_transforms", 1e-6 * each * (double)(result->placed_ns - start_ns));
-    fields_add(times, "ms_moves", 1e-6 * each * (double)(result->walked_ns - result->placed_ns));
-    fields_add(times, "ms_contacts", 1e-6 * each * (double)(result->paired_ns - result->walked_ns));
-    fields_add(times, "ms_queries", 1e-6 * each * (double)(end_ns - result->paired_ns));
+typedef enum { PHASE_TRANSFORMS, PHASE_MOVES, PHASE_CONTACTS, PHASE_QUERIES, PHASES } phase;
+
+/* Adds each phase's milliseconds. The engine tells when they ended by the wall clock, so the tick's
+ * CPU time is shared out by that. */
+static void time_tick(venue *v, tick_input input, double ms[PHASES]) {
+    const double start = thread_seconds();
+    const uint64_t start_ns = clock_now_ns();
+    stage_tick(&v->scene, &v->host->self, input);
+    const tick_result *result = &v->scene.result;
+    const uint64_t ns[PHASES + 1] = {start_ns, result->placed_ns, result->walked_ns,
+                                     result->paired_ns, clock_now_ns()};
+    const double whole = 1e3 * (thread_seconds() - start);
+    for (size_t i = 0; i < PHASES; i++) {
+        ms[i] += whole * (double)(ns[i + 1] - ns[i]) / (double)(ns[PHASES] - start_ns);
+    }
 }
 
 static void add_to_trace(FILE *trace, const squad *players) {
@@ -108,45 +116,52 @@ static void add_to_trace(FILE *trace, const squad *players) {
     }
 }
 
-static void play(venue *v, bool in_full, fields *times, fields *checksums) {
+/* `ms` receives the means of the timed ticks. */
+static void play(venue *v, double ms[PHASES], fields *of_moves, fields *of_queries) {
     const char *trace_path = getenv("PEERS_TRACE");
     FILE *trace = trace_path == NULL ? NULL : fopen(trace_path, "wb");
-    const double each = 1 / (double)match_timed_ticks(&v->game);
-    start_match(v, in_full);
+    start_match(v);
     for (size_t frame = 1; frame < v->game.frames; frame++) {
+        const bool is_timed = frame > HISTORY_TICKS;
         query queries[MATCH_QUERIES];
         list_queries(v, frame, queries);
-        tick_input input = steer(v, frame, in_full);
+        tick_input input = steer(v, frame);
         input.queries = queries;
-        input.query_count = in_full ? MATCH_QUERIES : 0;
-        const double start = thread_seconds();
-        const uint64_t start_ns = clock_now_ns();
-        stage_tick(&v->scene, &v->host->self, input);
-        if (frame > HISTORY_TICKS) {
-            fields_add(times, "median", 1e3 * each * (thread_seconds() - start));
-            add_phases(times, &v->scene.result, start_ns, each);
-            for (size_t i = 0; i < input.query_count; i++) {
-                const hit_columns *hits = &v->scene.result.answers[i].hits;
-                match_add_hits(checksums, i, hits->count, hits->bodies, hits->distances);
-            }
+        input.query_count = MATCH_QUERIES;
+        time_tick(v, input, is_timed ? ms : (double[PHASES]){0});
+        for (size_t i = 0; is_timed && i < MATCH_QUERIES; i++) {
+            const hit_columns *hits = &v->scene.result.answers[i].hits;
+            match_add_hits(of_queries, i, hits->count, hits->bodies, hits->distances);
         }
-        follow(v, frame, checksums);
-        add_to_trace(frame > HISTORY_TICKS ? trace : NULL, &v->players);
+        follow(v, frame, of_moves);
+        add_to_trace(is_timed ? trace : NULL, &v->players);
     }
     if (trace_path != NULL && (trace == NULL || fclose(trace) != 0)) {
         die("cannot write %s", trace_path);
     }
+    for (size_t i = 0; i < PHASES; i++) {
+        ms[i] /= (double)match_timed_ticks(&v->game);
+    }
     stage_close(&v->scene);
 }
 
-static void play_in_full(void *context, int run, fields *times, fields *checksums) {
+static void time_ticks(void *context, int run, fields *times, fields *checksums) {
+    static const char *const names[PHASES] = {"ms_transforms", "ms_moves", "ms_contacts",
+                                              "ms_queries"};
     (void)run;
-    play(context, true, times, checksums);
+    double ms[PHASES] = {0};
+    play(context, ms, checksums, checksums);
+    for (size_t i = 0; i < PHASES; i++) {
+        fields_add(times, "median", ms[i]);
+        fields_add(times, names[i], ms[i]);
+    }
 }
 
-static void play_moves(void *context, int run, fields *times, fields *checksums) {
+static void time_moves(void *context, int run, fields *times, fields *checksums) {
     (void)run;
-    play(context, false, times, checksums);
+    double ms[PHASES] = {0};
+    play(context, ms, checksums, &(fields){0});
+    fields_add(times, "median", ms[PHASE_MOVES]);
 }
 
 /* The rays of the timed frames, each when it is fired if it is rewound, and otherwise in the frame
@@ -171,12 +186,12 @@ static void cast_rays(void *context, int run, fields *times, fields *checksums) 
     (void)run;
     venue *v = context;
     const size_t rays = match_timed_ticks(&v->game) * (v->in_volleys ? SIGHTS : SHOTS);
-    start_match(v, true);
+    start_match(v);
     for (size_t frame = 1; frame < v->game.frames; frame++) {
         query queries[MOST_QUERIES];
         answer replies[MOST_QUERIES];
         const size_t count = list_rays(v, frame, queries);
-        stage_tick(&v->scene, &v->host->self, steer(v, frame, true));
+        stage_tick(&v->scene, &v->host->self, steer(v, frame));
         follow(v, frame, &(fields){0});
         /* Reading the clock costs as much as a ray, so that is measured and taken off. */
         const double idle = thread_seconds();
@@ -201,8 +216,8 @@ void job_shooter(workload *work, engine *host) {
     v->host = host;
     v->level = engine_shape(host, &v->game.level);
     engine_shapes(host, v->game.shapes, MATCH_SHAPES, v->shapes);
-    job_measure(&(job){work, "moves", "default", "ms/tick", false}, play_moves, v);
-    job_measure(&(job){work, "tick", "default", "ms/tick", false}, play_in_full, v);
+    job_measure(&(job){work, "moves", "default", "ms/tick", false}, time_moves, v);
+    job_measure(&(job){work, "tick", "default", "ms/tick", false}, time_ticks, v);
     for (int i = 0; i < 4; i++) {
         v->in_volleys = i & 2;
         v->rewinds = i & 1;
