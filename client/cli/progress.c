@@ -23,6 +23,7 @@ static void *tick(void *context) {
     struct timespec deadline;
     clock_gettime(CLOCK_MONOTONIC, &deadline);
     unsigned seconds = 0;
+    sem_post(&step->started);
     for (deadline.tv_sec++; !finishes_by(step, &deadline); deadline.tv_sec++) {
         if (++seconds % LOG_SECONDS == 0 || terminal) {
             fprintf(stderr, "%scollide: %s ", terminal ? "\r" : "", step->doing);
@@ -39,7 +40,11 @@ static void *tick(void *context) {
 void progress_begin(progress *step, const char *doing, const char *subject) {
     *step = (progress){.doing = doing, .subject = subject};
     sem_init(&step->finished, 0, 0);
+    sem_init(&step->started, 0, 0);
     step->running = pthread_create(&step->ticker, NULL, tick, step) == 0;
+    /* The step may fork, and a thread that is starting can hold a sanitizer's allocator locked. */
+    while (step->running && sem_wait(&step->started) != 0) {
+    }
 }
 
 void progress_end(progress *step) {
@@ -47,5 +52,6 @@ void progress_end(progress *step) {
         sem_post(&step->finished);
         pthread_join(step->ticker, NULL);
     }
+    sem_destroy(&step->started);
     sem_destroy(&step->finished);
 }

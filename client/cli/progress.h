@@ -9,7 +9,7 @@ typedef struct {
     const char *doing, *subject;
     bool running;
     pthread_t ticker;
-    sem_t finished;
+    sem_t started, finished;
 } progress;
 
 /* As in "reading" and a path. */

@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -41,6 +42,7 @@ static _Noreturn void run_child(const isolate_job *job, int descriptor) {
     for (size_t i = 0; i < ARRAY_COUNT(fatal); i++) {
         signal(fatal[i], SIG_DFL);
     }
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
     lower_limit(RLIMIT_CORE, 0);
     lower_limit(RLIMIT_CPU, job->cpu_seconds);
     limit_memory((UINT64_C(6) << 30) + 32 * (uint64_t)job->file->size);
