@@ -127,13 +127,61 @@ static size_t sift_ghosts(findings *found, contact *ghosts) {
     return count;
 }
 
+static size_t drop_known_ghosts(const findings *found, contact *ghosts, size_t count) {
+    size_t kept = 0;
+    for (size_t i = 0; i < count; i++) {
+        ghosts[kept] = ghosts[i];
+        kept += !is_explained(found, ghosts[i].piece_a) && !is_outdone(found, ghosts[i].piece_a);
+    }
+    return kept;
+}
+
+static bool is_among(const contact *ghosts, size_t count, uint32_t triangle) {
+    for (size_t i = 0; i < count; i++) {
+        if (ghosts[i].piece_a == triangle) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Any triangle's own way out may clear a ghost, though it was passed over or merged with a like
+ * one. Which were depends on what the pair remembered, and the answer must not. */
+static size_t drop_ghosts_behind_any(findings *found, const crossing_search *all, contact *ghosts,
+                                     size_t count) {
+    for (size_t i = 0; count > 0 && i < all->crossing.count; i++) {
+        if (is_among(ghosts, count, all->crossing.items[i].a)) {
+            continue;
+        }
+        const contact way = depth_of_pieces(found, all->crossing.items[i]);
+        if (seam_is_ghost(found->pair, &way)) {
+            continue;
+        }
+        size_t kept = 0;
+        for (size_t k = 0; k < count; k++) {
+            ghosts[kept] = ghosts[k];
+            kept += !seam_is_behind(found->pair, ghosts[k].piece_a, 0, &way);
+        }
+        if (kept < count) {
+            findings_add(found, &way);
+        }
+        count = kept;
+    }
+    return count;
+}
+
 void depth_resolve_convex(findings *found) {
     const part_pair *pair = found->pair;
     contact *ghosts = ARENA_ARRAY(found->work->scratch, contact, found->crossing.count);
     found->work->out_of_memory |= ghosts == NULL;
-    const size_t ghost_count = ghosts == NULL ? 0 : sift_ghosts(found, ghosts);
+    size_t ghost_count =
+        ghosts == NULL ? 0 : drop_known_ghosts(found, ghosts, sift_ghosts(found, ghosts));
     crossing_search all = {
         {SEAM_TOLERANCE + pair->b->piece.radius, INFINITY, note_crossing}, found, {0}};
+    if (ghost_count == 0 || !search_pieces_near(pair, &all.search)) {
+        return;
+    }
+    ghost_count = drop_ghosts_behind_any(found, &all, ghosts, ghost_count);
     region_scope searched[MAX_SEARCHES];
     int searched_count = 0;
     int tried = 0;
@@ -152,9 +200,7 @@ void depth_resolve_convex(findings *found) {
             findings_keep_deepest(found, own);
             continue;
         }
-        if (tried++ == 0 && !search_pieces_near(pair, &all.search)) {
-            return;
-        }
+        tried++;
         searched[searched_count] = scope_around(pair, own->piece_a);
         searched_count += resolve_region(found, &all, &searched[searched_count]);
         if (own->near.distance < found->deepest.near.distance - SEAM_TOLERANCE) {
