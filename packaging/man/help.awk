@@ -26,7 +26,7 @@ NR == 1 {
 }
 NR == 2 && command == "" { heading("Description"); next }
 /^$/ { end_block(); section = ""; paragraph = 1; next }
-/^[A-Z][^.]*:$/ && paragraph || /^Options:$/ {
+/^([A-Z][a-z]+( [a-z]+)?|Options,.*):$/ {
     match($0, /^[^,:]*/)
     section = substr($0, 1, RLENGTH)
     if (section != "Options") heading(section)
@@ -45,6 +45,7 @@ NR == 2 && command == "" { heading("Description"); next }
     if (index(" " common " ", " " substr(name, index(name, "--")) " ")) next
     if (!options++) heading("Options")
     print ".TP\n\\fB" roff(name) "\\fR \\fI" roff(value) "\\fR\n" roff(rest)
+    paragraph = 0
     next
 }
 section == "Commands" {
