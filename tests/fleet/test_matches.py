@@ -2,6 +2,8 @@
 
 import csv
 import json
+import os
+import pwd
 import re
 import signal
 import socket
@@ -13,6 +15,7 @@ from stage import CONFIG, ENVIRONMENT, PATIENCE_SECONDS, Stage, fetch, free_port
 
 WORLDS = [f"match-{number}" for number in range(11)] + ["é 世界 " + "x" * 118]
 NO_SUCH_WORLD = 5
+HAS_WAITED_FOR_PEERS = 0b11
 
 
 def host_of(daemon):
@@ -192,6 +195,12 @@ class PlainFleet(Fleet):
 
     def proxy_config(self, port):
         text = (CONFIG / "haproxy.cfg").read_text()
+        user = pwd.getpwuid(os.getuid())
+        if user.pw_uid == 0:
+            user = pwd.getpwnam("nobody")
+            self.folder.chmod(0o711)
+        text = self.replace(text, "user haproxy", f"user {user.pw_name}")
+        text = self.replace(text, "group haproxy", f"gid {user.pw_gid}")
         text = self.replace(text, "/run/haproxy/collide.sock", f"{self.folder}/{port}.peer")
         text = self.replace(text, "127.0.0.1:7420", f"127.0.0.1:{port} ssl crt {self.trusted[0]}")
         if 3 in self.daemons:
@@ -202,7 +211,13 @@ class PlainFleet(Fleet):
             text,
         )
 
+    def can_hand_over(self):
+        """A new HAProxy first waits to hear from a predecessor, and then from other peers."""
+        flags = re.search(r"flags=(\w+)", self.ask(self.proxy_port, "show peers"))[1]
+        return int(flags, 16) & HAS_WAITED_FOR_PEERS == HAS_WAITED_FOR_PEERS
+
     def announce_daemons(self):
+        self.wait_for("the proxy to settle", self.proxy, self.can_hand_over)
         self.proxy = self.start_proxy(self.proxy_port, "-sf", self.proxy.pid)
 
     def test_every_match_goes_on(self):
