@@ -74,6 +74,14 @@ test("a rebuilt world has released shapes, moved characters, and no rejected row
     await assert.rejects(client.releaseShape(2), { code: Code.NotFound });
 });
 
+test("a body that is put again is followed from there", async (t) => {
+    const { relay, client } = await start(t, "w");
+    await client.tick(place(2, 10));
+    await client.tick({ put: [ball(2, 20)], ...place(2, 30) });
+    await relay.restart();
+    assert.deepEqual([...(await client.ask([down(30)])).answers[0].hits.bodies], [2]);
+});
+
 test("contacts at the margins are corrected, in order and with every column", async (t) => {
     const { relay, client } = await start(t, "w");
     await client.tick({

@@ -134,7 +134,9 @@ function schemaSource(message) {
         return `    [${field.number}, "${field.localName}", ${type}, "${presence(field)}"],\n`;
     });
     const { name } = message;
-    return `/** @internal */\nexport const ${name}Schema = schema("${name}", [\n${rows.join("")}]);\n`;
+    const members = message.fields.map(({ localName }) => `${localName}: from.${localName}`);
+    const copy = `(${members.length > 0 ? "from" : ""}) => ({ ${members.join(", ")} })`;
+    return `/** @internal */\nexport const ${name}Schema = schema("${name}", [\n${rows.join("")}], ${copy});\n`;
 }
 
 const source = [

@@ -6,6 +6,8 @@ interface KeptBody {
     shape: KeptShape;
     /** The position, then the rotation. */
     pose: Float64Array;
+    /** The id that it has while it is in the world, and then NaN, which equals no id. */
+    id: number;
 }
 
 /** No body has the id 0, so those rows then find nothing to change. */
@@ -25,19 +27,23 @@ function blankRejectedRows(tick: DecodedTick, result: TickResult): void {
 export class Replica {
     readonly shapes = new Shelf();
     readonly #bodies = new Map<number, KeptBody>();
+    /** Who was in each row last time. Games mostly keep their order, which saves a lookup. */
+    readonly #transformed: (KeptBody | undefined)[] = [];
+    readonly #moved: (KeptBody | undefined)[] = [];
 
     /** Spoils `tick`. False if a body has a shape that the copy lacks. */
     follow(tick: DecodedTick, result: TickResult): boolean {
         blankRejectedRows(tick, result);
-        tick.remove.forEach((id) => this.#bodies.delete(id));
+        tick.remove.forEach((id) => this.#remove(id));
         if (!tick.put.every((body) => body.id === 0 || this.#put(body))) {
             return false;
         }
         if (tick.transforms !== undefined) {
-            this.#place(tick.transforms.ids, tick.transforms.positions, tick.transforms.rotations);
+            const { ids, positions, rotations } = tick.transforms;
+            this.#place(this.#transformed, ids, positions, rotations);
         }
         if (tick.moves !== undefined) {
-            this.#place(tick.moves.ids, result.moves.positions, undefined);
+            this.#place(this.#moved, tick.moves.ids, result.moves.positions);
         }
         return true;
     }
@@ -53,6 +59,14 @@ export class Replica {
         return { ...plan, put };
     }
 
+    #remove(id: number): void {
+        const body = this.#bodies.get(id);
+        if (body !== undefined) {
+            body.id = NaN;
+            this.#bodies.delete(id);
+        }
+    }
+
     #put(traits: DecodedBody): boolean {
         const shape = traits.shape && this.shapes.hold(traits.shape);
         if (shape === undefined) {
@@ -61,14 +75,23 @@ export class Replica {
         const pose = Float64Array.of(0, 0, 0, 0, 0, 0, 1);
         pose.set(traits.pose?.position ?? [], 0);
         pose.set(traits.pose?.rotation ?? [], 3);
-        this.#bodies.set(traits.id, { traits, shape, pose });
+        this.#remove(traits.id);
+        this.#bodies.set(traits.id, { traits, shape, pose, id: traits.id });
         return true;
     }
 
-    #place(ids: Float64Array, positions: Float64Array, rotations: Float32Array | undefined): void {
+    #place(
+        rows: (KeptBody | undefined)[],
+        ids: Float64Array,
+        positions: Float64Array,
+        rotations?: Float32Array,
+    ): void {
         const turns = rotations !== undefined && rotations.length > 0;
         for (let row = 0; row < ids.length; row++) {
-            const pose = this.#bodies.get(ids[row])?.pose;
+            if (rows[row]?.id !== ids[row]) {
+                rows[row] = this.#bodies.get(ids[row]);
+            }
+            const pose = rows[row]?.pose;
             if (pose === undefined) {
                 continue;
             }

@@ -38,7 +38,7 @@ class Reader {
     }
 
     message(type: Schema): Message {
-        const message = { ...type.empty };
+        const message = type.copy(type.empty);
         while (this.#at < this.#end) {
             const tag = this.#varint();
             const field = type.byNumber[Math.floor(tag / 8)];

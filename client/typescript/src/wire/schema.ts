@@ -40,6 +40,8 @@ export interface Schema {
     byNumber: (Field | undefined)[];
     names: Set<string>;
     empty: Message;
+    /** Each message has its own such function, as V8 is quick only where it meets one layout. */
+    copy: (from: Message) => Message;
 }
 
 export const COLUMNS = {
@@ -90,7 +92,11 @@ function emptyValue(field: Field): unknown {
     return zeros[field.type] ?? 0;
 }
 
-export function schema(name: string, rows: [number, string, Scalar | Schema, Presence][]): Schema {
+export function schema(
+    name: string,
+    rows: [number, string, Scalar | Schema, Presence][],
+    copy: Schema["copy"],
+): Schema {
     const fields = rows.map(([number, name, type, presence]) => {
         return { number, name, type, presence, wireType: wireTypeOf(type) };
     });
@@ -100,7 +106,7 @@ export function schema(name: string, rows: [number, string, Scalar | Schema, Pre
     }
     const names = new Set(fields.map((field) => field.name));
     const empty = Object.fromEntries(fields.map((field) => [field.name, emptyValue(field)]));
-    return { name, fields, byNumber, names, empty };
+    return { name, fields, byNumber, names, empty, copy };
 }
 
 /** The same tables, but the decoder skips every field of that name, at any depth. */
@@ -116,5 +122,6 @@ export function without(whole: Schema, skipped: string): Schema {
                 presence,
             ];
         }),
+        whole.copy,
     );
 }
