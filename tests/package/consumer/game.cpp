@@ -31,7 +31,8 @@ int main(int argc, char **argv) {
     cld_client *client = cld_create(nullptr);
     const cld_tick_result *result = nullptr;
     if (argc != 2 || cld_connect(client, argv[1]) != CLD_OK ||
-        cld_open(client, nullptr, nullptr) != CLD_OK || cld_tick(client, &tick, &result) != CLD_OK) {
+        cld_open(client, nullptr, nullptr) != CLD_OK ||
+        cld_tick(client, &tick, &result) != CLD_OK) {
         std::fprintf(stderr, "%s\n", cld_last_error(client));
         return 1;
     }
