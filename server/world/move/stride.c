@@ -8,6 +8,9 @@ enum { MAX_LEGS = 24, STEP_TRIES = 3 };
 /* In metres. A move this short is no move. */
 #define STANDSTILL 1e-8
 
+/* Nor is this share of a displacement, which came in floats. */
+#define FLOAT_NOISE 1e-6
+
 /* As a sine: what rounding makes of a move along a surface. */
 #define ALONG 1e-4
 
@@ -194,6 +197,8 @@ void stride_walk(stride *s, dvec3 displacement) {
     const dvec3 back = dvec3_negate(displacement);
     const bool jumps = presses(back, s->up) && presses(back, s->now.normal);
     const bool has_steps = !jumps && s->around->traits->spec.step_height > 0;
+    const double least =
+        real_clamp(FLOAT_NOISE * dvec3_largest(displacement), STANDSTILL, SKIN_TOLERANCE);
     bool is_walking = is_borne(&s->now);
     s->on_its_feet = !jumps && (s->on_its_feet || is_walking);
     double left = 1;
@@ -212,7 +217,7 @@ void stride_walk(stride *s, dvec3 displacement) {
             is_walking |= is_borne(&s->now);
             s->on_its_feet |= !jumps && is_walking;
             used = 1;
-            if (dvec3_largest(way) > STANDSTILL) {
+            if (dvec3_largest(way) > least) {
                 used = vicinity_cast(s->around, s->now.at, way, &s->now.resting);
                 arrive(s, dvec3_step(s->now.at, way, used));
             }
