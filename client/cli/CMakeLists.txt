@@ -7,8 +7,10 @@ collide_layer(cli
           commands/sweep.c commands/top.c commands/watch.c
           query.c commands/overlap.c commands/touching.c commands/walk.c
           verify.c wire.c commands/record.c commands/replay.c
+          commands/view.c view/engine.c view/feed.c view/http.c view/site.c view/subject.c
   BELOW collide_base collide_import collide_proto collide_static PkgConfig::JANSSON
-  USES collide_link collide_recording)
+  USES collide_link collide_recording collide_service collide_world ${HTTP_PARSER_LIBRARY}
+       OpenSSL::Crypto)
 
 add_executable(collide_program main.c)
 set_target_properties(collide_program PROPERTIES OUTPUT_NAME collide)

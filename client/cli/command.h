@@ -16,4 +16,4 @@ typedef struct {
 extern const command command_destroy, command_distance, command_inspect, command_load, command_move,
     command_overlap, command_put, command_ray, command_record, command_remove, command_replay,
     command_send, command_status, command_sweep, command_touching, command_walk, command_top,
-    command_watch;
+    command_view, command_watch;

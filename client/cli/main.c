@@ -6,10 +6,10 @@
 #include "cli/help.h"
 
 static const command *const commands[] = {
-    &command_inspect,  &command_load,    &command_put,    &command_move,    &command_walk,
-    &command_remove,   &command_ray,     &command_sweep,  &command_overlap, &command_distance,
-    &command_touching, &command_watch,   &command_record, &command_replay,  &command_status,
-    &command_top,      &command_destroy, &command_send,
+    &command_inspect,  &command_load,  &command_put,     &command_move,    &command_walk,
+    &command_remove,   &command_ray,   &command_sweep,   &command_overlap, &command_distance,
+    &command_touching, &command_watch, &command_view,    &command_record,  &command_replay,
+    &command_status,   &command_top,   &command_destroy, &command_send,
 };
 
 static const char *take_operand(arguments *args) {

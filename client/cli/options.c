@@ -57,6 +57,8 @@ const option_spec option_specs[OPTION_COUNT] = {
     [OPTION_UNTIL] = {"--until", NULL, "TICK", "stop after this tick"},
     [OPTION_PACED] = {"--paced", NULL, NULL, "at the speed at which it was recorded"},
     [OPTION_WORKERS] = {"--workers", NULL, "N", "play in this process, on so many threads"},
+    [OPTION_PORT] = {"--port", NULL, "N", "serve on this port of loopback (default: a free one)"},
+    [OPTION_NO_BROWSER] = {"--no-browser", NULL, NULL, "only print the address"},
     [OPTION_TAKEOVER] = {"--takeover", NULL, NULL, "disconnect the world's owner, if it has one"},
     [OPTION_SERVER] =
         {"--server", "-s", "ADDRESS",

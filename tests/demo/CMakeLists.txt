@@ -6,7 +6,7 @@ target_link_libraries(demo_space PRIVATE m)
 add_library(demo_match STATIC level.c match.c obstacles.c referee.c swarm.c)
 target_link_libraries(demo_match PUBLIC collide_static demo_space m)
 
-add_executable(collide-demo main.c)
+add_executable(collide-demo main.c viewer.c)
 target_link_libraries(collide-demo PRIVATE demo_match collide_import test_daemon)
 
 collide_test(demo_referee SOURCES referee_test.c USES demo_match collide_base)

@@ -10,6 +10,7 @@
 #include "import/import.h"
 #include "match.h"
 #include "support/daemon.h"
+#include "viewer.h"
 
 enum { EXIT_USAGE = 2, DEFAULT_TICKS = 8 * SWARM_TICK_HZ, TIME_LIMIT_SECONDS = 12 };
 
@@ -21,13 +22,14 @@ static const char USAGE[] =
     "  --ticks N    play N ticks, however long they take, instead of 8 seconds\n"
     "  --seed N     play another match\n"
     "  --unpaced    do not hold the ticks to 60 a second\n"
+    "  --view       show the match in a browser, and play until Ctrl-C\n"
     "  --discrete   turn sweeping off, to see bodies tunnel and the check fail\n";
 
 typedef struct {
     const char *level_path;
     uint64_t ticks, seed;
     double stop_at; /* By match_now_seconds. */
-    bool unpaced;
+    bool unpaced, view;
     cld_motion motion;
 } settings;
 
@@ -44,9 +46,13 @@ static bool parse_count(const char *text, uint64_t *count) {
 
 static settings parse_arguments(int argc, char **argv) {
     static const struct option options[] = {
-        {"ticks", required_argument, NULL, 't'}, {"seed", required_argument, NULL, 's'},
-        {"unpaced", no_argument, NULL, 'u'},     {"discrete", no_argument, NULL, 'd'},
-        {"help", no_argument, NULL, 'h'},        {0},
+        {"ticks", required_argument, NULL, 't'},
+        {"seed", required_argument, NULL, 's'},
+        {"unpaced", no_argument, NULL, 'u'},
+        {"discrete", no_argument, NULL, 'd'},
+        {"view", no_argument, NULL, 'v'},
+        {"help", no_argument, NULL, 'h'},
+        {0},
     };
     settings chosen = {
         .ticks = DEFAULT_TICKS, .seed = 1, .stop_at = match_now_seconds() + TIME_LIMIT_SECONDS};
@@ -63,6 +69,9 @@ static settings parse_arguments(int argc, char **argv) {
         case 'u':
             chosen.unpaced = true;
             break;
+        case 'v':
+            chosen.view = true;
+            break;
         case 'd':
             chosen.motion = CLD_MOTION_DISCRETE;
             break;
@@ -76,6 +85,10 @@ static settings parse_arguments(int argc, char **argv) {
     if (!good || argc - optind > 1) {
         fputs(USAGE, stderr);
         exit(EXIT_USAGE);
+    }
+    if (chosen.view && isfinite(chosen.stop_at)) {
+        chosen.ticks = UINT64_MAX;
+        chosen.stop_at = INFINITY;
     }
     chosen.level_path = argv[optind];
     return chosen;
@@ -175,7 +188,13 @@ static bool run_match(const char *address, const level *stage, const settings *c
            stage->closed ? "a tunnel with curved obstacles" : chosen->level_path,
            stage->triangle_count, address);
     if (match_start(&game, address, stage, chosen->motion, chosen->seed)) {
+        const pid_t viewer = chosen->view ? viewer_start(address, SWARM_WORLD) : 0;
+        if (viewer < 0) {
+            match_end(&game);
+            return false;
+        }
         play(&game, chosen);
+        viewer_stop(viewer);
         show_score(&game);
     }
     match_end(&game);

@@ -102,7 +102,7 @@ cld_code swarm_start(swarm *self, cld_client *client, const level *stage, cld_mo
     }
     const float near = (float)(CONTACT_DISTANCE * stage->scale);
     const cld_open_options world = {
-        .settings = {.contact_distance = near, .penetration_depth = near}};
+        .world = SWARM_WORLD, .settings = {.contact_distance = near, .penetration_depth = near}};
     const cld_code code = cld_open(client, &world, NULL);
     return code == CLD_OK ? register_shapes(self, client) : code;
 }

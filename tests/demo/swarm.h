@@ -4,6 +4,8 @@
 #include "level.h"
 #include "obstacles.h"
 
+#define SWARM_WORLD "demo"
+
 enum { SWARM_BODIES = 300, SWARM_KINDS = 4, SWARM_MAX_PROBES = 13, SWARM_TICK_HZ = 60 };
 
 enum { SWARM_TOP_SPEED = 400 }; /* Metres a second, before the level's scale. */
