@@ -137,18 +137,3 @@ void touches_find(vicinity *around, dvec3 at, double reach, touches *found) {
         }
     }
 }
-
-bool vicinity_is_blocked(vicinity *around, const shape *form, const placement *at, double reach) {
-    const bounds box =
-        bounds_grown(path_bounds(&(path){.start = *at}, &form->box, form->extent), reach);
-    vicinity_cover(around, box, at->position);
-    for (size_t i = 0; i < around->neighbours.count; i++) {
-        const body *other = around->neighbours.items[i].of;
-        const placement there = vicinity_placement(around, other);
-        const pose relative = placement_relative(&there, at);
-        if (shape_within(other->shape, form, &relative, reach, &(contact_cache){0}, around->work)) {
-            return true;
-        }
-    }
-    return false;
-}

@@ -26,6 +26,3 @@ void touches_find(vicinity *around, dvec3 at, double reach, touches *found);
 static inline void touches_at_skin(vicinity *around, dvec3 at, touches *found) {
     touches_find(around, at, around->traits->skin + SKIN_TOLERANCE, found);
 }
-
-/* Whether any body is within `reach` of a shape, which need not be the character's. */
-bool vicinity_is_blocked(vicinity *around, const shape *form, const placement *at, double reach);

@@ -24,7 +24,7 @@ void vicinity_open(vicinity *around, const world *space, const body *self, works
     around->obstacles = (__typeof__(around->obstacles)){0};
 }
 
-static bool reserve_obstacles(const gathering *g, size_t more) {
+ALWAYS_INLINE bool reserve_obstacles(const gathering *g, size_t more) {
     vicinity *around = g->around;
     if (around->obstacles.count > g->most) {
         return false;
@@ -68,7 +68,8 @@ static bool gather_triangles(const gathering *g, const part *of, const pose *fra
     bvh_cursor cursor;
     bvh_start(&cursor, of->mesh->nodes, 0);
     bvh_ref leaves[LEAVES_AT_ONCE];
-    for (uint32_t count; (count = bvh_overlaps(&cursor, &box, leaves, LEAVES_AT_ONCE)) > 0;) {
+    while (cursor.size > 0) {
+        const uint32_t count = bvh_overlaps(&cursor, &box, leaves, LEAVES_AT_ONCE);
         for (uint32_t i = 0; i < count; i++) {
             if (!reserve_obstacles(g, BVH_WIDTH)) {
                 return false;
@@ -134,7 +135,8 @@ static bool is_in_the_way(const vicinity *around, const body *other) {
            (around->ignores == NULL || !around->ignores(around, other));
 }
 
-static bool gather_body(const gathering *g, const body *other) {
+static bool gather_body(const void *context, const body *other) {
+    const gathering *g = context;
     vicinity *around = g->around;
     if (!LIST_RESERVE_IN(around->work->scratch, &around->neighbours, 1)) {
         around->work->out_of_memory = true;
@@ -154,20 +156,23 @@ static bool gather_body(const gathering *g, const body *other) {
            gather_parts(&(gathering){around, &padded, g->at, g->most}, other->shape, &frame);
 }
 
-static bool gather_tree(const gathering *g, world_tree which) {
-    if (!tree_shows(g->around->space, which, g->around->self->ignore_layers)) {
-        return true;
-    }
-    const aabb box =
-        aabb_around(&(bounds){dvec3_add(g->box->centre, g->around->origin), g->box->half});
-    bvh_cursor cursor;
-    box_tree_search(&g->around->space->trees[which], &cursor);
-    bvh_ref leaves[LEAVES_AT_ONCE];
-    for (uint32_t count; (count = bvh_overlaps(&cursor, &box, leaves, LEAVES_AT_ONCE)) > 0;) {
-        for (uint32_t i = 0; i < count; i++) {
-            const body *other = &g->around->space->bodies.items[bvh_leaf_first(leaves[i])];
-            if (is_in_the_way(g->around, other) && !gather_body(g, other)) {
-                return false;
+/* Visits the bodies that may be in the way in `box`, until a visit returns false. */
+ALWAYS_INLINE bool visit_bodies(const vicinity *around, const bounds *box,
+                                bool (*visit)(const void *context, const body *other),
+                                const void *context) {
+    const world *space = around->space;
+    const aabb in_world = aabb_around(&(bounds){dvec3_add(box->centre, around->origin), box->half});
+    for (world_tree which = TREE_STATIC; which <= TREE_MOVING; which++) {
+        bvh_cursor cursor;
+        box_tree_search(&space->trees[which], &cursor);
+        while (cursor.size > 0 && tree_shows(space, which, around->self->ignore_layers)) {
+            bvh_ref leaves[LEAVES_AT_ONCE];
+            const uint32_t count = bvh_overlaps(&cursor, &in_world, leaves, LEAVES_AT_ONCE);
+            for (uint32_t i = 0; i < count; i++) {
+                const body *other = &space->bodies.items[bvh_leaf_first(leaves[i])];
+                if (is_in_the_way(around, other) && !visit(context, other)) {
+                    return false;
+                }
             }
         }
     }
@@ -175,9 +180,31 @@ static bool gather_tree(const gathering *g, world_tree which) {
 }
 
 bool vicinity_gather(vicinity *around, const bounds *box, dvec3 at, size_t most) {
-    const gathering g = {around, box, at, most};
     around->neighbours.count = around->obstacles.count = 0;
-    const bool complete = gather_tree(&g, TREE_STATIC) && gather_tree(&g, TREE_MOVING);
+    const bool complete =
+        visit_bodies(around, box, gather_body, &(gathering){around, box, at, most});
     around->covered = complete ? *box : (bounds){.half = dvec3_splat(-1)};
     return complete;
+}
+
+typedef struct {
+    const vicinity *around;
+    const shape *form;
+    const placement *at;
+    double reach;
+} fitting;
+
+static bool leaves_room(const void *context, const body *other) {
+    const fitting *f = context;
+    const placement there = vicinity_placement(f->around, other);
+    const pose relative = placement_relative(&there, f->at);
+    return !shape_within(other->shape, f->form, &relative, f->reach, &(contact_cache){0},
+                         f->around->work);
+}
+
+bool vicinity_is_blocked(const vicinity *around, const shape *form, const placement *at,
+                         double reach) {
+    const bounds box =
+        bounds_grown(path_bounds(&(path){.start = *at}, &form->box, form->extent), reach);
+    return !visit_bodies(around, &box, leaves_room, &(fitting){around, form, at, reach});
 }

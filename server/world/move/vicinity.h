@@ -56,6 +56,11 @@ ALWAYS_INLINE void vicinity_cover(vicinity *around, bounds box, dvec3 at) {
     }
 }
 
+/* Whether any body is within `reach` of a shape, which need not be the character's. It leaves what
+ * is gathered as it is. */
+bool vicinity_is_blocked(const vicinity *around, const shape *form, const placement *at,
+                         double reach);
+
 static inline placement vicinity_placement(const vicinity *around, const body *other) {
     return (placement){dvec3_sub(other->at.position, around->origin), other->at.rotation};
 }
