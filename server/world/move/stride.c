@@ -166,13 +166,19 @@ static bool is_worth_snapping_to(const stride *s, const stance *landed) {
                                          spec->step_height + spec->snap_distance;
 }
 
-/* For one that has walked off its ground: `fall` is what that ground held back. */
-static void come_down(stride *s, double fall) {
-    const double drop = fall + s->around->traits->spec.snap_distance + SKIN_TOLERANCE;
+static bool is_worth_landing_on(const stride *s, const stance *landed, double fall, double lift) {
+    const double drop = dvec3_dot(dvec3_sub(s->now.at, landed->at), s->up);
+    return drop <= fall || (drop <= fall + lift && is_borne(landed)) ||
+           is_worth_snapping_to(s, landed);
+}
+
+/* For one that has walked off its ground: `fall` is what that ground held back, and `lift` is how
+ * high its slope threw the character, who asked only to walk. */
+static void come_down(stride *s, double fall, double lift) {
+    const double drop = fall + lift + s->around->traits->spec.snap_distance + SKIN_TOLERANCE;
     stance landed;
     if (land(s, s->now.at, &s->now.resting, drop, &landed) &&
-        (dvec3_dot(dvec3_sub(s->now.at, landed.at), s->up) <= fall ||
-         is_worth_snapping_to(s, &landed))) {
+        is_worth_landing_on(s, &landed, fall, lift)) {
         s->now = landed;
         pass_through(s, landed.at);
     } else if (fall > STANDSTILL) {
@@ -204,7 +210,9 @@ void stride_walk(stride *s, dvec3 displacement) {
     double left = 1;
     double fall = 0;
     dvec3 way = dvec3_splat(0);
+    dvec3 last_borne = s->now.at;
     for (int leg = 0; leg < MAX_LEGS && left > 0; leg++) {
+        last_borne = is_borne(&s->now) ? s->now.at : last_borne;
         const dvec3 came = way;
         double held = 0;
         way = stance_walk(&s->now, s->around->traits, s->up, dvec3_scale(across, left), rise * left,
@@ -226,7 +234,7 @@ void stride_walk(stride *s, dvec3 displacement) {
         left = used > 0 ? left * (1 - used) : 0;
     }
     if (s->on_its_feet && !is_borne(&s->now)) {
-        come_down(s, fall);
+        come_down(s, fall, real_max(dvec3_dot(dvec3_sub(s->now.at, last_borne), s->up), 0));
     }
 }
 
