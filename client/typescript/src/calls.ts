@@ -73,7 +73,6 @@ export class Call {
                 this.#timedOut = true;
                 const reject = this.#reject;
                 const late = this.#promise();
-                late.catch(() => undefined); // Nobody has to wait for it.
                 reject(new TimeoutError(`no answer to ${this.kind} in ${timeoutMs} ms`, late));
             }
             onTimeout();

@@ -1,7 +1,7 @@
 import { randomBytes } from "node:crypto";
 import { parseAddress } from "./address.js";
 import type { Content, Kind, Result } from "./calls.js";
-import { Code, CollideError } from "./errors.js";
+import { Code, CollideError, TimeoutError } from "./errors.js";
 import {
     type Answers,
     type Close,
@@ -101,7 +101,14 @@ export class Client {
     async subscribe(options: Subscribe = {}): Promise<AsyncIterableIterator<Update>> {
         const call = this.#session.call("subscribe", options);
         const updates = this.#session.subscription(call);
-        await call.result;
+        await call.result.catch((error) => {
+            throw error instanceof TimeoutError
+                ? new TimeoutError(
+                      error.message,
+                      error.late.then(() => updates),
+                  )
+                : error;
+        });
         return updates;
     }
 

@@ -38,6 +38,7 @@ export class TimeoutError<Result = unknown> extends CollideError {
         readonly late: Promise<Result>,
     ) {
         super(Code.Timeout, message);
+        late.catch(() => undefined); // Nobody has to wait for it.
     }
 }
 
