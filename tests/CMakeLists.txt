@@ -1,5 +1,8 @@
 pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
 
+# TSan can find nothing in these, and they are the slowest under it. shape_build has threads.
+set(ONE_THREAD "^(geometry|surface|shape|detail|import)_|^world_(impacts|throws)$")
+
 # collide_test(NAME SOURCES file... USES target...): a cmocka program that ctest runs as NAME.
 function(collide_test name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;USES")
@@ -9,6 +12,10 @@ function(collide_test name)
   target_link_libraries(test_${name} PRIVATE PkgConfig::CMOCKA ${arg_USES})
   add_test(NAME ${name} COMMAND test_${name})
   set_tests_properties(${name} PROPERTIES TIMEOUT 300)
+  if(COLLIDE_SANITIZE STREQUAL "thread" AND name MATCHES "${ONE_THREAD}" AND NOT name STREQUAL "shape_build")
+    set_target_properties(test_${name} PROPERTIES EXCLUDE_FROM_ALL ON)
+    set_tests_properties(${name} PROPERTIES DISABLED ON)
+  endif()
 endfunction()
 
 add_subdirectory(support)
