@@ -104,7 +104,7 @@ export async function visit(page, address, eye, at) {
 }
 
 // Kinds of colour, whatever the light on them.
-export const blue = (r, g, b) => b > 1.8 * r && b > 1.15 * g && b > 90;
+export const blue = (r, g, b) => b > 1.6 * r && b > 1.05 * g && b > 90;
 export const violet = (r, g, b) => r > 1.2 * g && b > 1.6 * g && b > 90;
 export const green = (r, g, b) => g > 1.5 * r && g > 1.3 * b && g > 90;
 export const red = (r, g, b) => r > 2.2 * g && r > 1.8 * b && r > 90;

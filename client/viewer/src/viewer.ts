@@ -27,7 +27,15 @@ const SHOT_VIEW_METRES = 5;
 
 export class Viewer {
     private readonly redraw = (): void => {
-        this.frame ??= requestAnimationFrame((now) => this.draw(now));
+        this.frame ??= requestAnimationFrame((nowMs) => {
+            try {
+                this.draw(nowMs);
+            } finally {
+                // Only now, so that a camera that moves in drawing asks for no further frame.
+                this.frame = undefined;
+            }
+            if (this.player.mode === "playing") this.redraw();
+        });
     };
     private readonly canvas = find<HTMLCanvasElement>("scene");
     private readonly follow = find<HTMLInputElement>("follow");
@@ -101,7 +109,10 @@ export class Viewer {
         const { sight, stage } = this;
         if (!sight) return;
         const caster = stage.casterAt(event);
-        const body = pickBody(sight, caster);
+        const body = pickBody(
+            { ...sight, state: sight.shot?.findings?.seen ?? sight.state },
+            caster,
+        );
         const metres = body?.spot?.point.distanceTo(stage.camera.position) ?? Infinity;
         const cast = pickCast(sight, caster, CLICK_PIXELS * stage.radiansAPixel, metres);
         if (!cast) this.choose({ body });
@@ -165,9 +176,7 @@ export class Viewer {
     private draw(nowMs: number): void {
         const { player, stage } = this;
         if (player.mode === "playing") player.advance(nowMs);
-        if (player.serial !== this.choice.shot?.cast.serial && player.mode !== "paused") {
-            this.choice.shot = undefined;
-        }
+        if (player.mode !== "paused") this.choice.shot = undefined;
         const { sight } = this;
         if (sight) {
             this.aim(sight);
@@ -176,9 +185,6 @@ export class Viewer {
             this.meter.want(sight.state, stage.controls.target, sight.body?.id);
             setText("tick", `Tick ${sight.state.tick}`);
         }
-        // Only now, so that moving the camera above asks for no further frame.
-        this.frame = undefined;
-        if (player.mode === "playing") this.redraw();
         this.showPanelsSoon();
     }
 

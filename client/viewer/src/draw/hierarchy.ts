@@ -1,7 +1,7 @@
 /** The boxes that the engine builds inside a shape, one level at a time. */
-import { Box3, type Color, type Matrix4, Vector3 } from "three";
+import { Box3, type BufferGeometry, type Color, type Matrix4, Vector3 } from "three";
 import { fetchBoxes } from "../net/engine.js";
-import { modelOf } from "../shapes/pieces.js";
+import { modelOf, type Piece } from "../shapes/pieces.js";
 import { type Form, matrixOf, type Placement } from "../world/form.js";
 import type { Pen } from "./pens.js";
 
@@ -11,7 +11,7 @@ const MOST_BOXES = 20_000;
 export class Hierarchy {
     /** The deepest level of the shapes drawn so far. */
     deepest = 0;
-    private readonly fetched = new WeakMap<Form, Float32Array>();
+    private readonly fetched = new WeakMap<BufferGeometry, Float32Array>();
     private room = 0;
 
     constructor(private readonly onFetched: () => void) {}
@@ -27,7 +27,7 @@ export class Hierarchy {
         if (level === 0) this.drawBox(pen, model.box, matrix, colour);
         const box = new Box3();
         for (const piece of model.pieces) {
-            const boxes = this.boxesOf(piece.leaf);
+            const boxes = this.boxesOf(piece);
             const placed = matrix.clone().multiply(piece.matrix);
             for (let i = 0; i < boxes.length; i += NUMBERS_A_BOX) {
                 this.deepest = Math.max(this.deepest, boxes[i]);
@@ -39,16 +39,17 @@ export class Hierarchy {
         }
     }
 
-    private boxesOf(leaf: Form): Float32Array | never[] {
+    /** Equal shapes share a geometry, and so are asked about once. */
+    private boxesOf({ leaf, geometry }: Piece): Float32Array | never[] {
         const { mesh, heightfield, nurbs, torus, implicit } = leaf.shape;
-        if (!this.fetched.has(leaf) && (mesh ?? heightfield ?? nurbs ?? torus ?? implicit)) {
-            this.fetched.set(leaf, new Float32Array());
+        if (!this.fetched.has(geometry) && (mesh ?? heightfield ?? nurbs ?? torus ?? implicit)) {
+            this.fetched.set(geometry, new Float32Array());
             void fetchBoxes(leaf).then((boxes) => {
-                this.fetched.set(leaf, boxes);
+                this.fetched.set(geometry, boxes);
                 this.onFetched();
             });
         }
-        return this.fetched.get(leaf) ?? [];
+        return this.fetched.get(geometry) ?? [];
     }
 
     private drawBox(pen: Pen, { min, max }: Box3, matrix: Matrix4, colour: Color): void {

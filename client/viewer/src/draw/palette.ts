@@ -6,7 +6,7 @@ ColorManagement.enabled = false;
 export const PALETTE = {
     background: new Color("#12161d"),
     grid: new Color("#2c3545"),
-    level: new Color("#7f8ba0"),
+    level: new Color("#8793a8"),
     sensor: new Color("#55e0c0"),
     chosen: new Color("#ffffff"),
     contact: new Color("#5df28b"),
@@ -33,6 +33,11 @@ const HUES = [
 
 export const LAYER_COLOURS: readonly Color[] = Array.from({ length: 64 }, (_, layer) =>
     new Color(HUES[layer % HUES.length]).multiplyScalar(1 - 0.06 * Math.floor(layer / HUES.length)),
+);
+
+/** Shades of each, so that bodies that touch can be told apart. */
+export const BODY_COLOURS: readonly (readonly Color[])[] = LAYER_COLOURS.map((colour) =>
+    [0, 1, -1, 0.5, -0.5].map((shift) => colour.clone().offsetHSL(0.025 * shift, 0, -0.04 * shift)),
 );
 
 export const STATIC_COLOURS: readonly Color[] = LAYER_COLOURS.map((colour, layer) =>

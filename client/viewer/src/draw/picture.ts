@@ -3,9 +3,9 @@ import { type Color, Group, Vector3 } from "three";
 import { type Contacts, Event, Motion } from "../gen/collide.js";
 import { type Cast, pointAlong } from "../world/activity.js";
 import { canHit } from "../world/rewind.js";
-import { Column, isStatic, pairKey, type Resident, ROW } from "../world/state.js";
+import { Column, isStatic, pairKey, type Resident, ROW, type WorldState } from "../world/state.js";
 import { Hierarchy } from "./hierarchy.js";
-import { LAYER_COLOURS, PALETTE, STATIC_COLOURS } from "./palette.js";
+import { BODY_COLOURS, PALETTE, STATIC_COLOURS } from "./palette.js";
 import { BoldPen, DotPen, ThinPen } from "./pens.js";
 import {
     CAST_TICKS,
@@ -15,7 +15,7 @@ import {
     recentCasts,
     type Sight,
 } from "./sight.js";
-import { Solids } from "./solids.js";
+import { type Look, Solids } from "./solids.js";
 
 const CROWD_BODIES = 1000;
 const MOST_REPORTED_ROWS = 2000;
@@ -28,9 +28,14 @@ export interface Framing {
 }
 
 function colourOf(body: Resident, chosen: boolean): Color {
-    const colours = isStatic(body) ? STATIC_COLOURS : LAYER_COLOURS;
-    const own = body.sensor ? PALETTE.sensor : colours[body.layer];
+    const shades = BODY_COLOURS[body.layer];
+    const solid = isStatic(body) ? STATIC_COLOURS[body.layer] : shades[body.slot % shades.length];
+    const own = body.sensor ? PALETTE.sensor : solid;
     return chosen ? own.clone().lerp(PALETTE.chosen, isStatic(body) ? 0.25 : 0.7) : own;
+}
+
+function lookOf(body: Resident): Look {
+    return body.sensor ? "glass" : isStatic(body) ? "level" : "solid";
 }
 
 export class Picture extends Group {
@@ -59,7 +64,9 @@ export class Picture extends Group {
             coarse: state.bodies.size > CROWD_BODIES,
         });
         this.pens.forEach((pen) => pen.begin(this.framing.origin));
-        this.drawBodies(sight);
+        if (shot?.cast.rewind && shot.findings?.seen)
+            this.drawRewound(sight, shot.cast, shot.findings.seen);
+        else this.drawBodies(sight);
         if (filters.boxes) this.drawBoxes(sight);
         if (shot) {
             this.drawShot(sight, shot);
@@ -72,33 +79,34 @@ export class Picture extends Group {
         this.pens.forEach((pen) => pen.end());
     }
 
-    private drawBodies({ state, filters, body: chosen, shot }: Sight): void {
-        const rewound = shot?.cast.rewind && shot.findings?.seen;
+    private drawBodies({ state, filters, body: chosen }: Sight): void {
         for (const body of state.bodies.values()) {
-            if (!isShown(body, filters) || (rewound && isStatic(body))) continue;
-            const look = body.sensor || rewound ? "glass" : isStatic(body) ? "level" : "solid";
-            const colour = colourOf(body, body.id === chosen?.id);
-            this.solids.put(body.form, state.placementOf(body), look, colour);
-        }
-        if (!rewound) return;
-        for (const body of rewound.bodies.values()) {
             if (!isShown(body, filters)) continue;
-            const at = rewound.placementOf(body);
+            const colour = colourOf(body, body.id === chosen?.id);
+            this.solids.put(body.form, state.placementOf(body), lookOf(body), colour);
+        }
+    }
+
+    /** What the shot could hit is solid where the shooter saw it, and glass where it is now. */
+    private drawRewound({ state, filters }: Sight, cast: Cast, seen: WorldState): void {
+        for (const body of seen.bodies.values()) {
+            if (!isShown(body, filters)) continue;
+            const then = seen.placementOf(body);
             if (isStatic(body)) {
+                this.solids.put(body.form, then, lookOf(body), colourOf(body, false));
+            } else if (canHit(cast, body)) {
+                const wasHit = cast.hits.some((hit) => hit.body === body.id);
                 this.solids.put(
                     body.form,
-                    at,
-                    body.sensor ? "glass" : "level",
-                    colourOf(body, false),
-                );
-            } else if (canHit(shot.cast, body)) {
-                const wasHit = shot.cast.hits.some((hit) => hit.body === body.id);
-                this.solids.put(
-                    body.form,
-                    at,
+                    then,
                     "solid",
                     wasHit ? PALETTE.penetration : PALETTE.rewound,
                 );
+                const same = state.bodies.get(body.id);
+                const now = same && state.placementOf(same);
+                if (now && !now.position.equals(then.position)) {
+                    this.solids.put(same.form, now, "glass", colourOf(same, false));
+                }
             }
         }
     }

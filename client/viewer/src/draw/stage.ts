@@ -98,7 +98,7 @@ export class Stage implements Framing {
     surround(points: Vector3[]): void {
         const { up } = this.camera;
         const { center, radius } = new Box3().setFromPoints(points).getBoundingSphere(this.extent);
-        const spacing = 10 ** Math.round(Math.log10(Math.max(radius, 0.01) / 10));
+        const spacing = 10 ** Math.round(Math.log10(Math.max(radius, 0.01) / 6));
         const lowest = points.reduce((least, point) => Math.min(least, point.dot(up)), Infinity);
         this.ground.position.copy(center).addScaledVector(up, lowest - center.dot(up));
         this.ground.resize(2 * radius, spacing);
