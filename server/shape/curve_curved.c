@@ -14,6 +14,8 @@ enum { STEPS_PER_PAIR = 64 };
 /* In radians. Within such a cell, a branch is nearly straight. */
 #define MOST_SPREAD 0.25
 
+#define SMALLEST_CAP 1e-3
+
 typedef struct {
     tracer *trace;
     curved_pair pair;
@@ -71,14 +73,44 @@ static size_t list_room(const seeder *self) {
     return self->trace->chords.capacity + self->trace->cuts.capacity + self->record.chords.capacity;
 }
 
+/* A leaf's spread is not known until it is divided, however flat it is. */
+static int side_to_divide(const seeder *self, curved_node *const nodes[2]) {
+    for (int side = 0; side < 2; side++) {
+        if (nodes[side]->kind == NODE_LEAF && node_is_small(nodes[!side])) {
+            return side;
+        }
+    }
+    return curved_pair_choose(nodes, self->pair.finest / 4);
+}
+
+static double cap_size(const seeder *self, int side, const curved_node *node) {
+    const bool is_cap = node->cell != NULL && node->cell->piece > 0 &&
+                        self->pair.sides[side].of->curved->form.solid != NULL;
+    return is_cap ? node->size : 0;
+}
+
+/* A cap's cell is flat at any size, but from the middle of a wide one Newton's method may run off
+ * the cap. So after a miss it is halved, in place of the `usual` side. */
+static int side_after_miss(const seeder *self, curved_node *const nodes[2], int usual) {
+    const double sizes[2] = {cap_size(self, 0, nodes[0]), cap_size(self, 1, nodes[1])};
+    const int side = sizes[1] > sizes[0];
+    const bool is_wide = sizes[side] > real_max(usual < 0 ? 0 : nodes[usual]->size, SMALLEST_CAP);
+    return is_wide ? side : usual;
+}
+
 static void search(seeder *self, curved_node *const nodes[2], dvec3 hint) {
     const double touching = self->pair.finest / 100;
     const node_gap between = curved_pair_gap(&self->pair, nodes, hint, touching);
     if (!tracer_spend(self->trace, STEPS_PER_PAIR) || between.gap > touching) {
         return;
     }
-    const int side = curved_pair_choose(nodes, self->pair.finest / 4);
-    if (((side < 0 || cross_plainly(nodes)) && sow(self, nodes)) || side < 0) {
+    int side = side_to_divide(self, nodes);
+    const bool plain = cross_plainly(nodes);
+    if ((side < 0 || plain) && sow(self, nodes)) {
+        return;
+    }
+    side = plain ? side_after_miss(self, nodes, side) : side;
+    if (side < 0) {
         return;
     }
     const size_t room = list_room(self);

@@ -86,8 +86,11 @@ void algebraic_hull(const algebraic *solid, const dmat3 *map, surface_cell *cell
     /* Where the gradient may vanish, the slab need not hold any surface. */
     hull->thickness =
         hull->spread < 1 ? real_min((within.high - within.low) / steepness, diagonal) : diagonal;
-    const bool lopsided = dvec3_largest(box.half) > 4 * box.half.raw[largest_axis(within.blame)];
-    cell->split = largest_axis(hull->spread >= 1 && lopsided ? box.half : within.blame);
+    /* A term such as xz blames both alike, and halving only one of them would leave slivers. */
+    const dvec3 blame =
+        dvec3_mul(within.blame, dvec3_add(box.half, dvec3_splat(4 * dvec3_largest(box.half))));
+    const bool lopsided = dvec3_largest(box.half) > 4 * box.half.raw[largest_axis(blame)];
+    cell->split = largest_axis(hull->spread >= 1 && lopsided ? box.half : blame);
     if (dvec3_largest(within.blame) == 0) {
         cell->split = largest_axis(box.half);
     }

@@ -161,6 +161,10 @@ static void test_curves(void **state) {
         {"a round ball", IMPLICIT_BALL(1), BALL(1), AT(0, 1.2, 0), NONE, 1, 0, 1.6 * PI},
         {"over two caps", IMPLICIT(2, 1, 2, {1, XX}, {1, ZZ}, {-1, ONE}), floor, NONE,
          AT(PI / 2, 0, 0), 1, 0, 8},
+        {"across a saddle", IMPLICIT(1, 1, 1, {1, {0, 1, 0}}, {-0.5, {1, 0, 1}}), BALL(0.5f), NONE,
+         NONE, 1, 0, 3.1773},
+        {"over slanting caps", IMPLICIT(1, 1, 1, {1, {0, 1, 0}}, {-3, {1, 0, 0}}, {2, ONE}),
+         BOX(5, 5, 5), AT(0, 5.5, 0), NONE, 1, 0, 4 + 1.0 / 3},
         {"to free borders", props_half_pipe(place), slab, AT(0, -2, 0), NONE, 0, 2, 12},
         {"buried in a compound", peanut, floor, NONE, NONE, 1, 0, 8 * PI / 3},
     };
@@ -168,6 +172,7 @@ static void test_curves(void **state) {
         const pose at = pose_at(cases[i].position, cases[i].turn);
         curve_list found;
         shape_curves(cases[i].a, cases[i].b, &at, &place->work, &place->tiles, &found);
+        EXPECT(place->work.counts.gave_up == 0, "%s: it ran out of steps", cases[i].name);
         size_t loops = 0;
         double length = 0;
         for (const curve *line = found.items; line < found.items + found.count; line++) {

@@ -129,8 +129,12 @@ static void ask_manifold(trial *t, bool generic, answer *out) {
 /* Chords may stray by 5 mm, so the forms cannot have the same points. Each must lie on both. */
 static void ask_curves(trial *t, bool generic, answer *out) {
     curve_list found = {0};
+    const uint64_t gave_up = generic ? t->place->work.counts.gave_up : UINT64_MAX;
     shape_curves(t->shapes[0], t->shapes[1], &t->b_in_a, &t->place->work, &t->place->tiles, &found);
     size_t closed = 0, strays = 0;
+    if (t->place->work.counts.gave_up > gave_up) {
+        trial_fail(t, "tracing ran out of steps");
+    }
     for (const curve *line = found.items; line < found.items + found.count; line++) {
         closed += line->closed;
         for (size_t i = 0; i < line->count; i += 1 + line->count / 8) {
