@@ -33,6 +33,24 @@ static bool is_near(const curved_node *node, dvec3 point) {
     return dvec3_distance(point, node->centre) <= node->size + 1e-6;
 }
 
+/* Moves a spot in a long cell to beside a small one, or it would lead to some other crossing. */
+static void bring_near(const placed_surface *on, const surface_cell *cell, dvec3 point,
+                       surface_spot *spot) {
+    surface_foot foot;
+    if (on->form->solid != NULL && cell->piece > 0) {
+        const affine back =
+            on->map == NULL ? pose_from_offset(dvec3_splat(0)) : affine_inverse(on->map);
+        foot.spot = (surface_spot){
+            cell->piece, dvec3_min(dvec3_max(pose_apply(&back, point), cell->low), cell->high)};
+        *spot = algebraic_holds(on->form->solid, foot.spot.at) ? foot.spot : *spot;
+        return;
+    }
+    const gauge round = gauge_around(point);
+    surface_stand(on, spot, &foot);
+    surface_descend(on, &round, &foot);
+    *spot = foot.spot;
+}
+
 /* False if it found no crossing in the nodes. */
 static bool sow(seeder *self, curved_node *const nodes[2]) {
     encounter seed;
@@ -50,6 +68,11 @@ static bool sow(seeder *self, curved_node *const nodes[2]) {
         seed.b.spot = (surface_spot){0, dvec3_of(0.3, 0.5, 0)};
     } else {
         surfaces[1] = curved_pair_placed(&self->pair, 1, &map);
+    }
+    const int wide = nodes[1]->size > nodes[0]->size;
+    if (nodes[wide]->cell != NULL && nodes[wide]->size > 2 * nodes[!wide]->size) {
+        bring_near(&surfaces[wide], nodes[wide]->cell, nodes[!wide]->centre,
+                   wide == 0 ? &seed.a.spot : &seed.b.spot);
     }
     encounter_solve(&surfaces[0], &(counterpart){.surface = surfaces[1]}, &seed);
     if (!tracer_spend(self->trace, 4 * STEPS_PER_PAIR) || seed.distance > 0) {
@@ -83,10 +106,14 @@ static int side_to_divide(const seeder *self, curved_node *const nodes[2]) {
     return curved_pair_choose(nodes, self->pair.finest / 4);
 }
 
+/* 0 unless it is a cell of a cap, and halving would shorten it. */
 static double cap_size(const seeder *self, int side, const curved_node *node) {
-    const bool is_cap = node->cell != NULL && node->cell->piece > 0 &&
-                        self->pair.sides[side].of->curved->form.solid != NULL;
-    return is_cap ? node->size : 0;
+    const surface_cell *cell = node->cell;
+    if (cell == NULL || cell->piece == 0 || self->pair.sides[side].of->curved->form.solid == NULL) {
+        return 0;
+    }
+    const dvec3 widths = dvec3_sub(cell->high, cell->low);
+    return 4 * widths.raw[cell->split] >= dvec3_largest(widths) ? node->size : 0;
 }
 
 /* A cap's cell is flat at any size, but from the middle of a wide one Newton's method may run off

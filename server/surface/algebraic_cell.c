@@ -96,6 +96,7 @@ void algebraic_hull(const algebraic *solid, const dmat3 *map, surface_cell *cell
     }
     if (cell->piece > 0) {
         hull->thickness = within.low >= rises.x + rises.y + rises.z ? 0 : hull->thickness;
+        cell->split = hull->thickness == 0 ? largest_axis(box.half) : cell->split;
         hull->normal = dvec3_splat(0);
         hull->normal.raw[cap_axis(cell->piece)] = 1;
         hull->spread = 0;
