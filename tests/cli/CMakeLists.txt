@@ -12,6 +12,7 @@ endforeach()
 target_link_libraries(test_import_heights PRIVATE PkgConfig::PNG)
 
 collide_test(cli_polynomial SOURCES polynomial.c USES collide_cli test_files)
+collide_test(cli_progress SOURCES progress.c USES collide_cli test_files)
 collide_test(cli_protojson SOURCES protojson.c USES collide_cli test_files)
 collide_test(cli_offline SOURCES offline.c USES test_program)
 collide_test(cli_online SOURCES online.c USES test_program test_daemon)

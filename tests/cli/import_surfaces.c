@@ -150,6 +150,22 @@ static void test_lists_of_bezier_patches(void **state) {
     }
 }
 
+static void test_files_from_another_editor(void **state) {
+    (void)state;
+    const char *const files[][3] = {
+        {"a.obj", ARC_OBJ, "\xc3\x89t\xc3\xa9 1.OBJ"},
+        {"a.json", GEOMDL("\n " ARC_JSON "\n"), "\xc3\x89t\xc3\xa9 1.JSON"},
+        {"a.bpt", ARCH_BPT, "\xc3\x89t\xc3\xa9 1.BPT"},
+        {"a.newell", newell_text(", ", "\n"), "\xc3\x89t\xc3\xa9 1.NEWELL"},
+    };
+    for (size_t i = 0; i < ARRAY_COUNT(files); i++) {
+        const char *plain = write_file(files[i][0], files[i][1]);
+        const double area = patch_area(expect_model(plain, NULL)->shape.nurbs.patches);
+        const import_model *model = expect_model(scratch_resave(plain, files[i][2]), NULL);
+        expect_near(files[i][2], "the area", patch_area(model->shape.nurbs.patches), area);
+    }
+}
+
 static void test_bad_surfaces_are_refused_with_the_cause(void **state) {
     (void)state;
     static const char *const files[][3] = {
@@ -204,6 +220,7 @@ int main(void) {
         cmocka_unit_test(test_obj_takes_the_part_and_basis_that_it_names),
         cmocka_unit_test(test_polygons_beside_surfaces_are_kept),
         cmocka_unit_test(test_lists_of_bezier_patches),
+        cmocka_unit_test(test_files_from_another_editor),
         cmocka_unit_test(test_bad_surfaces_are_refused_with_the_cause),
     };
     return cmocka_run_group_tests(tests, scratch_enter, scratch_leave);
