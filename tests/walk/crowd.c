@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/macros.h"
 #include "referee.h"
 #include "support/random.h"
 #include "unit/world/rig.h"
@@ -31,6 +32,7 @@ typedef struct {
     body_spec body;
     referee judge;
     dvec3 at, was, ground_normal; /* The normal is 0 in the air. */
+    dvec3 left;                   /* Where the last tick left it: `was`, unless it has respawned. */
     dvec3 heading, wanted;
     double rising; /* In metres a second. */
     size_t ticks_on_course, ticks_still;
@@ -102,12 +104,14 @@ static double gap_to_all(crowd *c, walker *w, dvec3 at) {
     return gap;
 }
 
-/* Whether another may have been in its way at some moment of the tick. */
+/* Whether another may have been in its way at some moment of the tick, or held it up until then. */
 static bool is_jostled(const crowd *c, const walker *w) {
     for (const walker *other = c->walkers; other < c->walkers + c->count; other++) {
-        if (real_min(gap_to_other(w, w->was, other, other->was),
-                     gap_to_other(w, w->was, other, other->at)) < PROBE + 2 * SKIN) {
-            return true;
+        const dvec3 places[] = {other->left, other->was, other->at};
+        for (size_t i = 0; i < ARRAY_COUNT(places); i++) {
+            if (gap_to_other(w, w->was, other, places[i]) < PROBE + 2 * SKIN) {
+                return true;
+            }
         }
     }
     return false;
@@ -232,6 +236,7 @@ static bool play_tick(crowd *c, uint64_t *grounds) {
     tick_input input = {.put = put, .moves = {c->count, ids, displacements->raw}};
     for (size_t i = 0; i < c->count; i++) {
         walker *w = &c->walkers[i];
+        w->left = w->at;
         if (w->at.y < c->lowest - 5 || one_in(c, 1000)) {
             if (!spawn(c, w)) {
                 return false;
