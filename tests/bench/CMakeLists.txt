@@ -9,7 +9,7 @@ target_link_libraries(collide-bench PRIVATE
 add_executable(collide-bench-mesh mesh_tool.c)
 target_link_libraries(collide-bench-mesh PRIVATE collide_import demo_space test_crockery)
 
-collide_test(bench_driver SOURCES driver_test.c USES collide_base PkgConfig::JANSSON)
+collide_test(bench_driver SOURCES driver_test.c USES collide_world PkgConfig::JANSSON)
 target_compile_definitions(test_bench_driver PRIVATE
   BENCH_PATH="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/collide-bench"
   WORKLOAD_PATH="${CMAKE_CURRENT_BINARY_DIR}/tiny")
