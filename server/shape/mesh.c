@@ -107,6 +107,33 @@ static bool store_materials(const mesh_spec *spec, budget *account, mesh *built)
     return true;
 }
 
+static bool keep_slivers(const mesh_spec *spec, budget *account, arena *scratch, mesh *built) {
+    const uint32_t count = built->uploaded_count - built->triangle_count;
+    if (!built->solid || count == 0) {
+        return true;
+    }
+    bool *stored = ARENA_ZEROED(scratch, bool, built->uploaded_count);
+    mesh_sliver *next = built->slivers = BUDGET_ARRAY(account, mesh_sliver, count);
+    if (stored == NULL || next == NULL) {
+        return false;
+    }
+    for (uint32_t i = 0; i < built->triangle_count; i++) {
+        stored[built->uploaded[i]] = true;
+    }
+    for (uint32_t i = 0; i < built->uploaded_count; i++) {
+        if (stored[i]) {
+            continue;
+        }
+        next->uploaded = i;
+        for (uint32_t k = 0; k < 3; k++) {
+            const size_t vertex = spec->indices[3 * i + k];
+            memcpy(&next->corners[k], &spec->vertices[3 * vertex], sizeof(vec3s));
+        }
+        next++;
+    }
+    return true;
+}
+
 static bounds root_bounds(const bvh_node *root) {
     aabb box = AABB_EMPTY;
     for (uint32_t lane = 0; lane < root->count; lane++) {
@@ -144,6 +171,7 @@ status mesh_build(const mesh_spec *spec, uint32_t element_shift, budget *account
     built->nodes = bvh_build(items, built->triangle_count, BVH_WIDTH, account);
     if (built->nodes == NULL || !store_triangles(spec, welded, items, account, scratch, built) ||
         !find_islands(account, scratch, built) || !store_materials(spec, account, built) ||
+        !keep_slivers(spec, account, scratch, built) ||
         !mesh_find_inner_edges(built, account, scratch)) {
         return error_no_memory(err, "the mesh");
     }
@@ -161,13 +189,33 @@ void mesh_free(mesh *triangles) {
     budget_free(triangles->materials);
     budget_free(triangles->islands);
     budget_free(triangles->inner_edges);
+    budget_free(triangles->slivers);
 }
 
 size_t mesh_bytes(const mesh *triangles) {
     return budget_bytes_of(triangles->nodes) + budget_bytes_of(triangles->slabs) +
            budget_bytes_of(triangles->vertices) + budget_bytes_of(triangles->corners) +
            budget_bytes_of(triangles->uploaded) + budget_bytes_of(triangles->materials) +
-           budget_bytes_of(triangles->islands) + budget_bytes_of(triangles->inner_edges);
+           budget_bytes_of(triangles->islands) + budget_bytes_of(triangles->inner_edges) +
+           budget_bytes_of(triangles->slivers);
+}
+
+/* Gives each its own three vertices, which weld as they did before. */
+static bool describe_slivers(const mesh *triangles, arena *memory, uint32_t *indices,
+                             mesh_spec *spec) {
+    const size_t count = triangles->uploaded_count - triangles->triangle_count;
+    vec3s *vertices = ARENA_ARRAY(memory, vec3s, spec->vertex_count + 3 * count);
+    if (vertices == NULL) {
+        return false;
+    }
+    spec->vertices = memcpy(vertices, triangles->vertices, spec->vertex_count * sizeof *vertices);
+    for (size_t i = 0; i < count; i++) {
+        for (uint32_t k = 0; k < 3; k++) {
+            indices[3 * triangles->slivers[i].uploaded + k] = (uint32_t)spec->vertex_count;
+            vertices[spec->vertex_count++] = triangles->slivers[i].corners[k];
+        }
+    }
+    return true;
 }
 
 bool mesh_describe(const mesh *triangles, arena *memory, mesh_spec *spec) {
@@ -181,5 +229,5 @@ bool mesh_describe(const mesh *triangles, arena *memory, mesh_spec *spec) {
     *spec =
         (mesh_spec){(const float *)triangles->vertices, triangles->vertex_count, indices,
                     triangles->uploaded_count,          triangles->materials,    triangles->solid};
-    return true;
+    return triangles->slivers == NULL || describe_slivers(triangles, memory, indices, spec);
 }

@@ -5,6 +5,12 @@
 #include "shape/bvh.h"
 #include "shape/spec.h"
 
+/* A triangle without area. It collides with nothing, but a solid is not closed without it. */
+typedef struct {
+    uint32_t uploaded;
+    vec3s corners[3];
+} mesh_sliver;
+
 typedef struct {
     bvh_node *nodes;
     struct node_slabs *slabs; /* By node. */
@@ -20,6 +26,7 @@ typedef struct {
     bool solid;
     bool oriented; /* For a solid: the triangles around each edge wind opposite ways. */
     bounds box;
+    mesh_sliver *slivers; /* Of a solid: those that were left out, or NULL. */
 } mesh;
 
 /* `materials` are read by element. On failure, `built` is left for `mesh_free`. */

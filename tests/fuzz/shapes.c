@@ -37,7 +37,10 @@ static void check_description(decoder *self, const shape *built) {
     if (shape_describe(built, self->memory, &spec, &err) != STATUS_OK ||
         shape_store_build(self->store, &spec, &self->limits, self->scratch, &again, &err) !=
             STATUS_OK) {
-        REQUIRE(err.code == STATUS_LIMIT_EXCEEDED);
+        if (err.code != STATUS_LIMIT_EXCEEDED) {
+            fprintf(stderr, "its own description is refused: %s\n", err.message);
+            abort();
+        }
         return;
     }
     REQUIRE(shape_get_info(again).triangles == shape_get_info(built).triangles);
