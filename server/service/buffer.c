@@ -15,17 +15,27 @@ static size_t size_class(size_t capacity) {
     return index;
 }
 
-static void free_spares(buffer_pool *buffers) {
+void buffer_pool_trim(buffer_pool *buffers) {
     pthread_mutex_lock(&buffers->lock);
     for (size_t i = 0; i < BUFFER_SIZE_CLASSES; i++) {
-        while (buffers->spares[i] != NULL) {
-            buffer *spare = buffers->spares[i];
-            buffers->spares[i] = spare->next_spare;
+        buffer **stale = &buffers->spares[i];
+        for (; buffers->fresh_spares[i] > 0; buffers->fresh_spares[i]--) {
+            stale = &(*stale)->next_spare;
+        }
+        while (*stale != NULL) {
+            buffer *spare = *stale;
+            *stale = spare->next_spare;
+            buffers->spare_bytes -= spare->capacity;
             budget_free(spare);
         }
     }
-    buffers->spare_bytes = 0;
     pthread_mutex_unlock(&buffers->lock);
+}
+
+/* After one trim, none is fresh. */
+static void free_spares(buffer_pool *buffers) {
+    buffer_pool_trim(buffers);
+    buffer_pool_trim(buffers);
 }
 
 void buffer_pool_init(buffer_pool *buffers, budget *account) {
@@ -43,6 +53,7 @@ static buffer *take_spare(buffer_pool *buffers, size_t index) {
     buffer *spare = buffers->spares[index];
     if (spare != NULL) {
         buffers->spares[index] = spare->next_spare;
+        buffers->fresh_spares[index] -= buffers->fresh_spares[index] > 0;
         buffers->spare_bytes -= spare->capacity;
     }
     pthread_mutex_unlock(&buffers->lock);
@@ -58,6 +69,7 @@ static bool keep_spare(buffer *spare) {
     if (kept) {
         spare->next_spare = buffers->spares[index];
         buffers->spares[index] = spare;
+        buffers->fresh_spares[index]++;
         buffers->spare_bytes += spare->capacity;
     }
     pthread_mutex_unlock(&buffers->lock);

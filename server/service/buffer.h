@@ -24,6 +24,8 @@ struct buffer_pool {
     budget *account;
     pthread_mutex_t lock;
     buffer *spares[BUFFER_SIZE_CLASSES];
+    /* How many of those, from the first on, have been in use since the last trim. */
+    size_t fresh_spares[BUFFER_SIZE_CLASSES];
     size_t spare_bytes;
 };
 
@@ -31,6 +33,9 @@ void buffer_pool_init(buffer_pool *buffers, budget *account);
 
 /* Every buffer must have been released. */
 void buffer_pool_free(buffer_pool *buffers);
+
+/* Frees the spares that nobody has needed since it was last called. */
+void buffer_pool_trim(buffer_pool *buffers);
 
 /* An empty buffer with room for at least `capacity` bytes; NULL if memory ran out. */
 buffer *buffer_take(buffer_pool *buffers, size_t capacity);

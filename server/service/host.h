@@ -42,6 +42,7 @@ struct service {
     size_t client_count; /* Without those that are closing. */
     size_t room_count, task_count;
     uint64_t last_epoch;
+    uint64_t next_trim_ms;
     metrics_counters counters;
     arena scratch;
     studio recordings;

@@ -10,6 +10,8 @@
 #include "service/meter.h"
 #include "service/room.h"
 
+enum { TRIM_MS = 10000 }; /* So that a burst does not leave its buffers behind for good. */
+
 uint64_t host_now_ms(const service *host) {
     if (host->options.now_ms != NULL) {
         return host->options.now_ms(host->options.context);
@@ -132,8 +134,13 @@ void service_poll(service *host) {
     for (error why; studio_next_failure(&host->recordings, &why);) {
         meter_report(host, SERVICE_RECORDING_STOPPED, NULL, NULL, &why);
     }
+    const uint64_t now_ms = host_now_ms(host);
     if (lanes_are_crowded(&host->lanes)) {
-        lanes_relieve(&host->lanes, host_now_ms(host));
+        lanes_relieve(&host->lanes, now_ms);
+    }
+    if (now_ms >= host->next_trim_ms) {
+        host->next_trim_ms = now_ms + TRIM_MS;
+        buffer_pool_trim(&host->buffers);
     }
 }
 

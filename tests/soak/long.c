@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/clock.h"
 #include "simulation/guest.h"
@@ -10,7 +11,7 @@
 #include "sizing/gauge.h"
 #include "soak/sockets.h"
 
-enum { TABLES = 100, GUESTS = 9, SUBSCRIBERS = 2, HZ = 10, SLICES = 10, SAMPLES = 40 };
+enum { TABLES = 100, GUESTS = 10, SUBSCRIBERS = 2, HZ = 10, SLICES = 10, SAMPLES = 8 };
 enum { GRACE_MS = 5000, BINGE_REPORTS = 1200, SETTLING_MS = 60000 };
 
 /* One world and all who have to do with it. */
@@ -21,9 +22,14 @@ typedef struct {
     line vandal;
 } table;
 
+typedef struct {
+    double counted_mib, resident_mib;
+} footprint;
+
 static stage scene;
 static table tables[TABLES];
 static test_daemon server;
+static char http_address[64];
 
 static uint64_t now_ms(void) {
     return clock_now_ns() / 1000000;
@@ -113,29 +119,23 @@ static bool play_round(bool acting) {
     return at_rest;
 }
 
-static size_t count_connections(void) {
-    size_t count = 0;
-    for (size_t i = 0; i < TABLES; i++) {
-        count += tables[i].owner.lines[0].connected;
-        count += tables[i].owner.lines[1].connected;
-        count += tables[i].vandal.connected;
-        for (size_t k = 0; k < GUESTS; k++) {
-            count += tables[i].guests[k].through.connected;
-        }
-    }
-    return count;
-}
-
 static void set_up(void) {
     scene = (stage){.seed = clock_now_ns(), .limits = service_default_limits()};
     scene.random.state = scene.seed;
     scene.limits.grace_ms = GRACE_MS;
     char grace[16];
     snprintf(grace, sizeof grace, "%d", GRACE_MS);
-    require(
-        test_daemon_start_with(&server, (const char *[]){"--listen", "127.0.0.1:0", "--grace-ms",
-                                                         grace, "--unread-bytes", "32KiB", NULL}),
-        "no daemon");
+    const char *arguments[] = {"--listen=127.0.0.1:0",
+                               "--http-listen=127.0.0.1:0",
+                               "--unread-bytes=32KiB",
+                               "--grace-ms",
+                               grace,
+                               NULL};
+    require(test_daemon_start_with(&server, arguments), "no daemon");
+    char *log = test_daemon_log(&server);
+    const char *http = strstr(log, "serving HTTP on");
+    require(http != NULL && sscanf(http, "serving HTTP on %63s", http_address) == 1, "no metrics");
+    free(log);
     sockets_start(server.address);
     for (table *each = tables; each < tables + TABLES; each++) {
         each->owner = (game){.scene = &scene, .mean_ticks = 180 * HZ};
@@ -158,24 +158,36 @@ static void tear_down(void) {
     require(test_daemon_stop(&server) == 0, "the daemon did not stop cleanly");
 }
 
+static double metric(const char *name) {
+    return sockets_read_metric(http_address, name);
+}
+
+/* Plays for a tenth of the run, and returns the mean memory in it. */
+static footprint play_tenth(uint64_t start_ms, uint64_t seconds, uint64_t tenth) {
+    footprint mean = {0};
+    for (uint64_t sample = tenth * SAMPLES + 1; sample <= (tenth + 1) * SAMPLES; sample++) {
+        while (now_ms() - start_ms < 100 * seconds * sample / SAMPLES) {
+            play_round(true);
+        }
+        mean.counted_mib += metric("collide_memory_bytes") / (1 << 20) / SAMPLES;
+        mean.resident_mib += gauge_resident_kib(&server) / 1024 / SAMPLES;
+    }
+    printf("%7" PRIu64 " %12.0f %7.0f %9" PRIu64 " %12.1f %13.1f\n", (now_ms() - start_ms) / 1000,
+           metric("collide_connections"), metric("collide_worlds"), scene.tally.ticks,
+           mean.counted_mib, mean.resident_mib);
+    fflush(stdout);
+    return mean;
+}
+
 int main(int argc, char **argv) {
     const uint64_t seconds = argc > 1 ? strtoull(argv[1], NULL, 10) : 1200;
     require(argc <= 2 && seconds > 0, "the one argument is how many seconds to run");
     set_up();
     const uint64_t start_ms = now_ms();
-    double quarters_mib[4] = {0};
-    printf("seconds  connections     ticks  resident MiB\n");
-    for (uint64_t sample = 1; sample <= SAMPLES; sample++) {
-        while (now_ms() - start_ms < 1000 * seconds * sample / SAMPLES) {
-            play_round(true);
-        }
-        const double mib = gauge_resident_kib(&server) / 1024;
-        quarters_mib[(sample - 1) * 4 / SAMPLES] += mib * 4 / SAMPLES;
-        if (sample % 4 == 0) {
-            printf("%7" PRIu64 " %12zu %9" PRIu64 " %13.1f\n", (now_ms() - start_ms) / 1000,
-                   count_connections(), scene.tally.ticks, mib);
-            fflush(stdout);
-        }
+    footprint tenths[10];
+    printf("seconds  connections  worlds     ticks  counted MiB  resident MiB\n");
+    for (size_t i = 0; i < ARRAY_COUNT(tenths); i++) {
+        tenths[i] = play_tenth(start_ms, seconds, i);
     }
     for (const uint64_t end_ms = now_ms(); !play_round(false);) {
         require(now_ms() - end_ms < SETTLING_MS, "a client never got all that it waited for");
@@ -183,10 +195,9 @@ int main(int argc, char **argv) {
     stage_print_tally(&scene.tally);
     printf("No event was lost. The daemon took %.0f s of processor time.\n",
            gauge_processor_us(&server) / 1e6);
-    printf("Its mean resident MiB in each quarter: %.1f, %.1f, %.1f, %.1f\n", quarters_mib[0],
-           quarters_mib[1], quarters_mib[2], quarters_mib[3]);
     tear_down();
-    require(quarters_mib[3] <= 1.05 * quarters_mib[2],
-            "memory grew by over 5% in the last quarter");
+    require(tenths[9].counted_mib <= 1.05 * tenths[5].counted_mib &&
+                tenths[9].resident_mib <= 1.05 * tenths[5].resident_mib,
+            "memory grew by over 5% in the second half");
     return EXIT_SUCCESS;
 }

@@ -2,6 +2,8 @@
 
 #include <errno.h>
 #include <netinet/tcp.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/epoll.h>
 #include <sys/resource.h>
@@ -33,11 +35,33 @@ void sockets_set_reading(line *self, bool reading) {
     }
 }
 
+static int dial(const endpoint *where) {
+    const int fd = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
+    require(fd >= 0, "cannot make a socket: is the limit on open files below 1,200?");
+    setsockopt(fd, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int));
+    require(connect(fd, &where->any, sizeof where->ip4) == 0, "cannot connect");
+    return fd;
+}
+
+double sockets_read_metric(const char *http_address, const char *name) {
+    static char page[READ_BYTES];
+    endpoint where;
+    error err;
+    require(endpoint_parse(http_address, &where, &err) == STATUS_OK, err.message);
+    const int fd = dial(&where);
+    dprintf(fd, "GET /metrics HTTP/1.0\r\n\r\n");
+    const ssize_t count = recv(fd, page, sizeof page - 1, MSG_WAITALL);
+    close(fd);
+    page[count < 0 ? 0 : count] = '\0';
+    char start[128];
+    snprintf(start, sizeof start, "\n%s ", name);
+    const char *found = strstr(page, start);
+    require(found != NULL, "a metric is missing");
+    return strtod(found + strlen(start), NULL);
+}
+
 void transport_connect(line *self) {
-    self->fd = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
-    require(self->fd >= 0, "cannot make a socket: is the limit on open files below 1,200?");
-    setsockopt(self->fd, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int));
-    require(connect(self->fd, &daemon_at.any, sizeof daemon_at.ip4) == 0, "cannot connect");
+    self->fd = dial(&daemon_at);
     sockets_set_reading(self, true);
 }
 

@@ -136,6 +136,25 @@ static void test_a_small_frame_cannot_unpack_into_much_memory(void **state) {
     assert_int_equal(peer_call(owner, TICK())->tick_result->number, 1);
 }
 
+static void test_a_burst_does_not_keep_its_buffers(void **state) {
+    rig *bench = *state;
+    peer *owner = rig_open(bench, OPEN(CREATE, "", ));
+    peer *burst[20];
+    for (size_t i = 0; i < ARRAY_COUNT(burst); i++) {
+        burst[i] = rig_connect(bench);
+        peer_write(burst[i], (packet){(uint8_t[]){0}, 1});
+    }
+    const size_t at_peak = service_get_stats(bench->host).memory_bytes;
+    for (size_t i = 0; i < ARRAY_COUNT(burst); i++) {
+        rig_disconnect(burst[i]);
+    }
+    for (int i = 0; i < 2; i++) {
+        peer_tick(owner, TICK());
+        rig_pass_time(bench, 10000);
+    }
+    assert_true(service_get_stats(bench->host).memory_bytes < at_peak / 4);
+}
+
 /* Whether every request worked. One that does not must say that memory ran out. */
 static bool play(peer *owner) {
     request *script[] = {
@@ -187,6 +206,7 @@ int main(void) {
         RIG_TEST(test_query_work_is_counted_for_each_request),
         RIG_TEST(test_a_runaway_request_is_stopped),
         RIG_TEST(test_a_small_frame_cannot_unpack_into_much_memory),
+        RIG_TEST(test_a_burst_does_not_keep_its_buffers),
         RIG_TEST(test_memory_may_run_out_anywhere),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
