@@ -8,7 +8,8 @@
 typedef struct {
     arena *scratch;
     tally counts;
-    bool out_of_memory; /* Once set, answers may be incomplete, and must not be passed on. */
+    bool out_of_memory;    /* Once set, answers may be incomplete, and must not be passed on. */
+    uint64_t curved_steps; /* Pairs of cells ever visited, by which long searches are limited. */
 } workspace;
 
 typedef struct {

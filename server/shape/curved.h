@@ -72,6 +72,10 @@ enum { MAX_FEET = 12 };
 int curved_feet_at(const part *of, dvec3 point, double reach, const surface_spot *known,
                    surface_foot feet[MAX_FEET]);
 
+/* The same, slower. It also finds those on a shape so thin that a descent can lose its way. */
+int curved_feet_thoroughly(const part *of, dvec3 point, double reach, const surface_spot *known,
+                           surface_foot feet[MAX_FEET]);
+
 /* These two ignore any stretch. The cast meets only the surface of a NURBS solid. */
 bool curved_holds(const curved *of, dvec3 point);
 bool curved_raycast(const curved *of, const ray *line, double limit, ray_hit *hit, uint32_t *piece);

@@ -127,7 +127,7 @@ double curved_contact(findings *found, double reach, bool every_region, curved_t
     curved_pair_start(&pair, parts, found->work);
     curved_nearest nearest;
     nearest.reach = real_max(reach + radius, 0);
-    nearest.enough = 0;
+    nearest.enough = nearest.leeway = 0;
     nearest.resumes = recall(parts, track, &nearest.best);
     const bool near = curved_find_nearest(&pair, &nearest);
     const bool crosses = near && nearest.best.distance == 0;
@@ -162,6 +162,7 @@ bool curved_within(const part_pair *pair, double reach, workspace *work) {
     curved_pair_start(&both, pair, work);
     curved_nearest nearest;
     nearest.reach = nearest.enough = real_max(reach + pair->b->piece.radius, 0);
+    nearest.leeway = 0;
     nearest.resumes = false;
     const bool within = curved_find_nearest(&both, &nearest);
     arena_restore(work->scratch, mark);

@@ -9,7 +9,7 @@
 /* A way out this short, for the thinner part, is taken to have no rival elsewhere. */
 #define SHALLOW 0.02
 
-enum { MAX_CROSSINGS = 512, MAX_SEARCHES = 32 };
+enum { MAX_CROSSINGS = 512, MAX_SEARCHES = 32, MAX_SAMPLES = 1024 };
 
 typedef struct {
     curved_survey survey;
@@ -17,7 +17,7 @@ typedef struct {
     const part_pair *parts;
     double shallow, most;
     contact_regions regions;
-    int crossings, searches;
+    int crossings, searches, samples;
     bool failed;
 } region_search;
 
@@ -69,18 +69,91 @@ static bool add_region_at(curved_survey *survey, curved_node *const nodes[2], co
     return !self->failed && ++self->crossings < MAX_CROSSINGS;
 }
 
+static bool holds(const part *of, dvec3 point, workspace *work) {
+    if (!part_is_convex(of)) {
+        return part_holds(of, point);
+    }
+    const convex dot = convex_polytope(CONVEX_POINT, &polytope_point, &point);
+    const pose same = pose_from_offset(dvec3_splat(0));
+    proximity near;
+    bool cores_meet = false;
+    return convex_gap(&of->piece, &dot, &same, 0, &(feature_cache){0}, work, &near, &cores_meet);
+}
+
+/* Whether a point of the sheet, in its own frame, is in the solid wherever the regions send b. */
+static bool stays_buried(const region_search *self, int sheet, dvec3 point) {
+    for (int i = -1; i < self->regions.count; i++) {
+        pose b_in_a = self->parts->b_in_a;
+        if (i >= 0) {
+            const proximity *near = &self->regions.items[i].near;
+            b_in_a.position =
+                dvec3_step(b_in_a.position, near->normal, self->local.skin - near->distance);
+        }
+        const curved_pair *pair = self->local.pair;
+        const dvec3 there = sheet == 0 ? pose_unapply(&b_in_a, point) : pose_apply(&b_in_a, point);
+        if (!holds(pair->sides[!sheet].of, there, pair->work)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+/* A triangle's corners and middle, or one point of a cell. */
+static bool sample_stays_buried(const region_search *self, int sheet, const curved_node *node) {
+    if (node->cell != NULL) {
+        pose map;
+        surface_foot foot;
+        const placed_surface on = curved_placed(self->local.pair->sides[sheet].of, &map);
+        surface_spot_in(on.form, node->cell, &foot.spot);
+        surface_stand(&on, &foot.spot, &foot);
+        return stays_buried(self, sheet, foot.jet.point);
+    }
+    bool buried = stays_buried(self, sheet, node->centre);
+    for (int k = 0; k < 3 && !buried; k++) {
+        buried = stays_buried(self, sheet, node->hull->vertices[k]);
+    }
+    return buried;
+}
+
+/* Clearing the places where a sheet enters a solid says nothing of the stretch within. */
+static bool leaves_some_buried(region_search *self, int sheet, curved_node *node) {
+    curved_pair *pair = self->local.pair;
+    curved_node *nodes[2] = {&pair->sides[0].root, &pair->sides[1].root};
+    nodes[sheet] = node;
+    const double radius = self->parts->b->piece.radius;
+    if (self->samples >= MAX_SAMPLES ||
+        curved_pair_gap(pair, nodes, dvec3_of(0, 1, 0), radius).gap > radius) {
+        return false;
+    }
+    if (node_is_small(node)) {
+        self->samples++;
+        return sample_stays_buried(self, sheet, node);
+    }
+    const node_loan loan = curved_pair_divide(pair, sheet, node, dvec3_splat(0));
+    bool buried = false;
+    for (int i = 0; i < node->child_count && !buried; i++) {
+        buried = leaves_some_buried(self, sheet, &node->children[i]);
+    }
+    curved_pair_return(pair, node, &loan);
+    return buried;
+}
+
 /* False unless every place where they cross has a way out of its own, of at most `most`. */
 static bool add_sheet_regions(region_search *self, curved_pair *pair, double most,
                               findings *found) {
     self->survey = (curved_survey){self->parts->b->piece.radius + pair->finest, add_region_at};
     self->most = most;
-    self->regions.count = self->crossings = self->searches = 0;
+    self->regions.count = self->crossings = self->searches = self->samples = 0;
     self->failed = false;
     self->local.pair = pair;
     pair->b_in_a = self->parts->b_in_a;
     curved_survey_near(pair, &self->survey);
     for (int i = 0; i < self->regions.count; i++) {
         self->failed |= -self->regions.items[i].near.distance > most;
+    }
+    const int sheet = is_sheet(self->parts->b);
+    if (!self->failed && self->regions.count > 0 && !is_sheet(pair->sides[!sheet].of)) {
+        self->failed = leaves_some_buried(self, sheet, &pair->sides[sheet].root);
     }
     for (int i = 0; i < self->regions.count && !self->failed; i++) {
         findings_add(found, &self->regions.items[i]);
@@ -102,6 +175,18 @@ static void add_way(const way_out *way, bool by_regions, findings *found) {
     findings_keep_deepest(found, &deepest);
 }
 
+/* No way is shorter than the one that takes b's deepest point to the nearest surface of a. */
+static bool may_have_rival(const curved_escape *whole) {
+    const way_out *way = &whole->ways[whole->best];
+    const plane_set *against = &way->against;
+    const double nearer = way->length - whole->skin / 4;
+    surface_foot feet[MAX_FEET];
+    return against->count > 1 || against->places[0].a.held != 0 ||
+           (nearer > 0 &&
+            curved_feet_at(whole->moved.a, proximity_point_on_b(&against->planes[0].near), nearer,
+                           NULL, feet) > 0);
+}
+
 dvec3 curved_depth(curved_pair *pair, const encounter *at, findings *found) {
     const part_pair *parts = found->pair;
     curved_escape *whole = ARENA_ARRAY(found->work->scratch, curved_escape, 1);
@@ -118,8 +203,7 @@ dvec3 curved_depth(curved_pair *pair, const encounter *at, findings *found) {
     each->parts = parts;
     each->shallow = shallow;
     curved_escape_from(whole, at, 0, 4 * shallow, 4 * shallow);
-    const plane_set *against = &whole->ways[whole->best].against;
-    if (curved_escape_length(whole) > shallow || against->count > 1 || against->places[0].a.held) {
+    if (curved_escape_length(whole) > shallow || may_have_rival(whole)) {
         if (curved_ball_depth(found) || (by_regions && whole->way_count == 0 &&
                                          add_sheet_regions(each, pair, 4 * shallow, found))) {
             return dvec3_splat(0);
@@ -142,6 +226,7 @@ dvec3 curved_depth(curved_pair *pair, const encounter *at, findings *found) {
         findings_add(found, &stuck);
         return dvec3_of(0, whole->most, 0);
     }
-    add_way(&whole->ways[whole->best], by_regions, found);
+    add_way(&whole->ways[whole->best],
+            by_regions && (sheets == 2 || curved_escape_length(whole) <= shallow), found);
     return whole->ways[whole->best].clear;
 }

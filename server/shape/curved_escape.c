@@ -10,11 +10,15 @@
 
 enum {
     MAX_ROUNDS = 48,
+    BOLD_ROUNDS = 12,
     MAX_HALVINGS = 6,
     MAX_PROBES = 2048,
-    MAX_STEPS = 1 << 20,
+    MAX_STEPS = 1 << 18,
     ALL_AROUND = 128
 };
+
+/* Far from a, a rough plane is as good a guide as the nearest. */
+#define LEEWAY 0.125
 
 static void move_to(curved_escape *self, dvec3 offset) {
     self->moved.b_in_a.position = self->pair->b_in_a.position = dvec3_add(self->origin, offset);
@@ -180,7 +184,7 @@ static bool is_known_way(const curved_escape *self, dvec3 target) {
 static way_out way_through(const curved_escape *self, dvec3 offset) {
     const contact touch = curved_pair_contact(self->pair, &self->nearest.best);
     way_out way = {.against.count = 1, .direction = dvec3_unit(offset), .clear = offset};
-    way.length = dvec3_norm(offset) - touch.near.distance;
+    way.length = dvec3_norm(offset) - (1 - LEEWAY) * touch.near.distance;
     way.against.places[0] = self->nearest.best;
     way.against.planes[0] = touch;
     way.against.planes[0].near = (proximity){-way.length, way.direction, touch.near.point};
@@ -232,11 +236,21 @@ static dvec3 choose_aim(slider *state, dvec3 target, bool met_another) {
     return wanted > state->stride ? dvec3_lerp(state->offset, aim, state->stride / wanted) : aim;
 }
 
+/* In a dimple the planes turn so fast that bold moves never settle. These start from the best
+ * offset so far, and shrink unless they gain. */
+static dvec3 choose_careful_aim(slider *state, dvec3 best, dvec3 target) {
+    const double wanted = dvec3_distance(target, best);
+    const bool gained = dvec3_equal(state->offset, best);
+    state->stride = real_min(wanted, state->stride * (gained ? 2 : 0.4));
+    return wanted > state->stride ? dvec3_lerp(best, target, state->stride / wanted) : target;
+}
+
 /* b has just been found clear at `offset`. */
 static void slide(curved_escape *self, dvec3 offset) {
     way_out way = way_through(self, offset);
     slider state = {.offset = offset, .trust = INFINITY};
     plane_set *set = &state.set;
+    bool careful = false;
     for (int round = 0; round < MAX_ROUNDS; round++) {
         dvec3 target;
         measure_planes(self, state.offset, state.was_blocked, set);
@@ -254,7 +268,12 @@ static void slide(curved_escape *self, dvec3 offset) {
             break;
         }
         const dvec3 outward = dvec3_unit(state.offset);
-        const dvec3 aim = choose_aim(&state, target, met_another);
+        careful |= round >= BOLD_ROUNDS && met_another;
+        const dvec3 aim = careful ? choose_careful_aim(&state, way.clear, target)
+                                  : choose_aim(&state, target, met_another);
+        if (careful && state.stride < self->skin / 50) {
+            break;
+        }
         state.offset = aim;
         if (!emerge(self, outward, real_max(self->skin, state.stride / 32),
                     2 * way.length + 8 * self->skin, &state.offset)) {
@@ -329,6 +348,7 @@ void curved_escape_start(curved_escape *self, curved_pair *pair, const part_pair
     self->is_local = is_local;
     self->nearest.reach = INFINITY;
     self->nearest.enough = radius + self->skin / 16;
+    self->nearest.leeway = LEEWAY;
     self->nearest.resumes = true;
     self->probes_left = MAX_PROBES;
     self->way_count = self->best = 0;

@@ -14,11 +14,15 @@ static bool join_at(const curved *built, const surface_spot *spot, int runs_alon
     surface_jet jet;
     surface_foot feet[MAX_FEET];
     bezier_jet(&built->form.patches[spot->piece], spot->at, &jet);
-    const int count = curved_feet_at(&whole, jet.point, reach, spot, feet);
+    const bool collapsed = dvec3_norm(jet.first[runs_along]) <= 4 * reach;
+    int count = curved_feet_at(&whole, jet.point, reach, spot, feet);
+    if (count == 0 && built->solid && !collapsed) {
+        count = curved_feet_thoroughly(&whole, jet.point, reach, spot, feet);
+    }
     for (int i = 0; i < count; i++) {
         sets_join(sets, spot->piece, feet[i].spot.piece);
     }
-    return count > 0 || dvec3_norm(jet.first[runs_along]) <= 4 * reach;
+    return count > 0 || collapsed;
 }
 
 static status join_patches(const curved *built, uint32_t *sets, error *err) {

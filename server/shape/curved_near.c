@@ -7,7 +7,7 @@
 
 /* Where whole surfaces are equally near, there is no end of cells. After each this many steps, the
  * search settles for half the precision, so that it still comes to every part of them. */
-enum { PATIENCE = 1 << 12 };
+enum { PATIENCE = 1 << 12, STEPS_PER_SOLVE = 8 };
 
 typedef struct {
     curved_pair *pair;
@@ -26,8 +26,12 @@ typedef struct {
 
 static void set_limit(near_search *self) {
     const double best = self->nearest->best.distance;
+    const double slack =
+        best < INFINITY
+            ? real_max(self->slack, self->nearest->leeway * (best - self->nearest->enough))
+            : 0;
     /* It stays above 0, since where surfaces cross, the depth may be anything. */
-    self->limit = real_min(self->nearest->reach, real_max(best - self->slack, best / 2));
+    self->limit = real_min(self->nearest->reach, real_max(best - slack, best / 2));
     self->done = best <= self->nearest->enough || self->pair->work->out_of_memory;
     if (best < INFINITY) {
         const encounter *place = &self->nearest->best;
@@ -42,6 +46,7 @@ static void set_limit(near_search *self) {
 }
 
 static void offer(near_search *self, encounter *found) {
+    self->pair->steps += STEPS_PER_SOLVE;
     curved_pair_approach(self->pair, self->nearest->enough, found);
     if (found->distance < self->nearest->best.distance) {
         if (found->distance > self->nearest->enough) {
@@ -139,6 +144,11 @@ static bool settle(near_search *self, curved_node *const nodes[2], double gap, b
             offer(self, &found);
         }
     }
+    /* Newton's method may have strayed to another place, and left the hulls' promise unmet. */
+    if (is_last && !self->done && at_most + self->finest < self->nearest->best.distance &&
+        curved_pair_closest_spots(self->pair, nodes, &found)) {
+        offer(self, &found);
+    }
     if (is_last || gap > self->limit) {
         skip(self, gap);
         return true;
@@ -226,9 +236,11 @@ bool curved_find_nearest(curved_pair *pair, curved_nearest *nearest) {
         encounter found = nearest->best;
         offer(&self, &found);
     }
+    const uint32_t steps_before = pair->steps;
     if (!self.done) {
         search(&self, roots, &whole);
     }
+    pair->work->curved_steps += pair->steps - steps_before;
     pair->work->counts.gave_up += self.slack > 4 * SLACK * pair->finest;
     nearest->resumes |= nearest->best.distance < INFINITY;
     skip(&self, nearest->best.distance);

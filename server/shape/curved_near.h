@@ -6,6 +6,7 @@
 typedef struct {
     double reach;  /* What is further apart is not sought. */
     double enough; /* The search ends once it has found them this near. */
+    double leeway; /* It may be out by this share of the distance over `enough`. */
     bool resumes;  /* Whether `best` holds spots to start from. */
     encounter best;
     double least_skipped; /* A bound on the distance, if that is over the reach. */

@@ -156,6 +156,11 @@ void curved_pair_start(curved_pair *pair, const part_pair *parts, workspace *wor
     pair->planes = pair->steps = 0;
 }
 
+/* However thin a leaf is, its box is wider than it. */
+static double looseness(const curved_node *node) {
+    return node->kind == NODE_LEAF ? real_max(node->thickness, node->size / 64) : node->thickness;
+}
+
 int curved_pair_choose(curved_node *const nodes[2], double finest) {
     const bool small[2] = {node_is_small(nodes[0]), node_is_small(nodes[1])};
     if (small[0] != small[1]) {
@@ -167,9 +172,8 @@ int curved_pair_choose(curved_node *const nodes[2], double finest) {
         return nodes[1]->size > nodes[0]->size;
     }
     if (nodes[0]->thickness + nodes[1]->thickness > finest) {
-        return nodes[1]->thickness > nodes[0]->thickness;
+        return looseness(nodes[1]) > looseness(nodes[0]);
     }
-    /* However thin a leaf is, its box is wider than it. */
     return nodes[0]->kind == NODE_LEAF ? 0 : nodes[1]->kind == NODE_LEAF ? 1 : -1;
 }
 

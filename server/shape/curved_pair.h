@@ -100,6 +100,10 @@ convex node_hull(const curved_node *node, dvec3 corners[8]);
 /* Sets the spots to start from in two small nodes. False if no surface was found there. */
 bool curved_pair_spots(const curved_pair *pair, curved_node *const nodes[2], encounter *start);
 
+/* The same, but where their hulls are closest, which in a long cell is far from its middle. */
+bool curved_pair_closest_spots(const curved_pair *pair, curved_node *const nodes[2],
+                               encounter *start);
+
 /* A curved side in a's frame. `map` is room for b's. */
 placed_surface curved_pair_placed(const curved_pair *pair, int side, pose *map);
 

@@ -5,14 +5,43 @@
 
 enum { MAX_SEAMS = 24 };
 
+static void draw_spot(const curved_pair *pair, int side, dvec3 toward, surface_foot *foot) {
+    pose map;
+    const placed_surface on = curved_pair_placed(pair, side, &map);
+    const gauge round = gauge_around(toward);
+    surface_stand(&on, &foot->spot, foot);
+    surface_descend(&on, &round, foot);
+}
+
 bool curved_pair_spots(const curved_pair *pair, curved_node *const nodes[2], encounter *start) {
     bool found = surface_spot_in(&pair->sides[0].of->curved->form, nodes[0]->cell, &start->a.spot);
     if (nodes[1]->cell != NULL) {
         found &= surface_spot_in(&pair->sides[1].of->curved->form, nodes[1]->cell, &start->b.spot);
+        /* b moves first, and would follow a far middle of a out of its own cell. */
+        if (found && nodes[0]->size > 4 * nodes[1]->size) {
+            draw_spot(pair, 0, pose_apply(&pair->b_in_a, nodes[1]->centre), &start->a);
+        }
     } else {
         start->b.spot = (surface_spot){.piece = nodes[1]->index};
     }
     return found;
+}
+
+bool curved_pair_closest_spots(const curved_pair *pair, curved_node *const nodes[2],
+                               encounter *start) {
+    if (!curved_pair_spots(pair, nodes, start)) {
+        return false;
+    }
+    dvec3 corners[2][8];
+    const convex hulls[2] = {node_hull(nodes[0], corners[0]), node_hull(nodes[1], corners[1])};
+    proximity near;
+    convex_proximity(&hulls[0], &hulls[1], &pair->b_in_a, INFINITY, &(feature_cache){0}, pair->work,
+                     &near);
+    draw_spot(pair, 0, near.point, &start->a);
+    if (nodes[1]->cell != NULL) {
+        draw_spot(pair, 1, proximity_point_on_b(&near), &start->b);
+    }
+    return true;
 }
 
 placed_surface curved_pair_placed(const curved_pair *pair, int side, pose *map) {

@@ -216,6 +216,7 @@ bool curved_first_touch(const part_pair *pair, const motion *move, double target
     if (at.time <= until) {
         search(&self, roots, at);
     }
+    work->curved_steps += self.steps;
     work->counts.gave_up += self.finest > 64 * self.pair.finest;
     arena_restore(work->scratch, mark);
     return self.found;

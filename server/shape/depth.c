@@ -168,7 +168,11 @@ typedef struct {
     const shape *a, *b;
     const pose *b_in_a;
     workspace *work;
+    uint64_t steps_before;
 } whole_shape;
+
+/* One cast along a curved surface can be as dear as thousands along triangles. */
+enum { MAX_CURVED_STEPS = 1 << 16 };
 
 static pose shifted(const whole_shape *self, dvec3 offset) {
     return (pose){self->b_in_a->rotation, dvec3_add(self->b_in_a->position, offset)};
@@ -188,6 +192,7 @@ static bool shape_stops(obstacle *base, dvec3 offset, dvec3 travel, double skin,
     sweep search = {.target = skin, .until = 1, .work = self->work};
     const bool stopped = sweep_shapes(&search, self->a, self->b, &move);
     *hit = search.first;
+    base->is_weary = self->work->curved_steps - self->steps_before > MAX_CURVED_STEPS;
     return stopped;
 }
 
@@ -243,7 +248,8 @@ dvec3 shape_separation(const shape *a, const shape *b, const pose *b_in_a, const
     if (depth < 0) {
         return dvec3_splat(0);
     }
-    whole_shape whole = {{shape_blocks, shape_stops, 0}, a, b, b_in_a, work};
+    whole_shape whole = {
+        {shape_blocks, shape_stops, 0, false}, a, b, b_in_a, work, work->curved_steps};
     const dvec3 direct = dvec3_scale(deepest->near.normal, depth + spare_for(&whole, depth));
     if (clears(&whole, direct)) {
         return direct;

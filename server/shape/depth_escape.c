@@ -297,7 +297,7 @@ void depth_escape(findings *found, const region_scope *scope, const piece_pair *
     const double most = 2 * (dvec3_norm(pair->a->core.half) + dvec3_norm(pair->b->core.half) +
                              pair->b->piece.radius);
     scoped_mesh self = {
-        {mesh_blocks, mesh_stops, 0}, .found = found, .scope = scope, .moved = *pair};
+        {mesh_blocks, mesh_stops, 0, false}, .found = found, .scope = scope, .moved = *pair};
     escape_route route;
     if (!escape_find(&self.base, &guesses, least, most, &route)) {
         found->work->counts.gave_up++;

@@ -92,7 +92,7 @@ static bool slide(obstacle *from, dvec3 offset, escape_route *route) {
     bool rested = false;
     int idle_rests = 0;
     dvec3 set_out = offset;
-    for (int hits = 0; hits < MAX_HITS;) {
+    for (int hits = 0; hits < MAX_HITS && !(from->is_weary && hits > 0);) {
         dvec3 target = offset;
         if (!shortest_clear(planes, &count, skin, &target)) {
             break;
@@ -184,7 +184,8 @@ bool escape_find(obstacle *from, const escape_guesses *guesses, double least, do
             for (int k = 0; i >= guesses->trusted && k < route_count; k++) {
                 spent[i] |= leads_to(&routes[k], offset);
             }
-            if (spent[i] || from->blocks(from, offset, FIRST_SKIN)) {
+            if (spent[i] || (from->is_weary && route_count > 0) ||
+                from->blocks(from, offset, FIRST_SKIN)) {
                 continue;
             }
             spent[i] = true;

@@ -9,7 +9,8 @@ typedef struct obstacle {
     bool (*blocks)(struct obstacle *self, dvec3 offset, double skin);
     bool (*cast)(struct obstacle *self, dvec3 offset, dvec3 travel, double skin,
                  timed_contact *hit);
-    double range; /* Set by the search: it looks at no longer offsets for now. */
+    double range;  /* Set by the search: it looks at no longer offsets for now. */
+    bool is_weary; /* Set by the obstacle: the search is to settle for the first way that it has. */
 } obstacle;
 
 enum { MAX_GUESSES = 40 };

@@ -9,6 +9,9 @@
 
 enum { MAX_STEPS = 64 };
 
+/* How far a change of normal may move the point on b, in metres. */
+#define MOST_SIDESTEP 2e-5
+
 static double meeting_distance(dvec3 point) {
     return 1e-9 + 1e-11 * dvec3_largest(point);
 }
@@ -88,14 +91,13 @@ static gauge gauge_of(const encounter *now) {
 }
 
 /* Across a tiny gap, the line between the points is mostly rounding, and a face's normal is not. */
-static bool take_face_normal(const surface_foot *foot, dvec3 *normal) {
+static void take_face_normal(const surface_foot *foot, double gap, dvec3 *normal) {
     const dvec3 own = dvec3_unit_or(jet_normal(&foot->jet), dvec3_splat(0));
     const double agreement = dvec3_dot(own, *normal);
-    if (foot->held != 0 || fabs(agreement) < 0.9999) {
-        return false;
+    if (foot->held == 0 && fabs(agreement) >= 0.9999 &&
+        gap * dvec3_norm(dvec3_cross(own, *normal)) <= MOST_SIDESTEP) {
+        *normal = dvec3_scale(own, copysign(1, agreement));
     }
-    *normal = dvec3_scale(own, copysign(1, agreement));
-    return true;
 }
 
 static void drop_foot(const placed_surface *a, encounter *now) {
@@ -108,7 +110,7 @@ static void drop_foot(const placed_surface *a, encounter *now) {
         return;
     }
     now->normal = dvec3_scale(gap, 1 / now->distance);
-    take_face_normal(&now->a, &now->normal);
+    take_face_normal(&now->a, now->distance, &now->normal);
 }
 
 static void step_to_least(const placed_surface *a, const counterpart *b, const gauge *measure,
@@ -167,6 +169,6 @@ void encounter_solve(const placed_surface *a, const counterpart *b, encounter *f
         }
     }
     if (b->piece == NULL && found->a.held != 0 && found->distance > 0) {
-        take_face_normal(&found->b, &found->normal);
+        take_face_normal(&found->b, found->distance, &found->normal);
     }
 }
