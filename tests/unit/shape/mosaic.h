@@ -57,6 +57,11 @@ static inline mosaic mosaic_from_root(tile *root, arena *memory) {
 
 /* ---- mosaic_ask.c ---- */
 
+/* Where whole surfaces are equally near, a question can need millions of tiles. Past this many more
+ * looks at tiles, every answer is given up and proves nothing. At first there is no limit. */
+void mosaic_limit_looks(int64_t count);
+bool mosaic_gave_up(void);
+
 /* One side of a question: a mosaic, or else a convex set. */
 typedef struct {
     const mosaic *curved;

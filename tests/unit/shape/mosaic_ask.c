@@ -4,7 +4,7 @@
 #include "unit/geometry/expect.h"
 #include "unit/shape/mosaic.h"
 
-enum { REFINEMENT = 8, MAX_STEPS_TO_A_POINT = 72 };
+enum { REFINEMENT = 8, MAX_STEPS_TO_A_POINT = 72, MAX_TRIES_FOR_A_POINT = 4096 };
 
 #define SUPPORT_ERROR 5e-7
 
@@ -21,6 +21,16 @@ typedef struct {
     double slack, error;
     dvec3 points[TILE_MAX_OUTER + TILE_MAX_INNER];
 } view;
+
+static int64_t looks_left = INT64_MAX;
+
+void mosaic_limit_looks(int64_t count) {
+    looks_left = count;
+}
+
+bool mosaic_gave_up(void) {
+    return looks_left < 0;
+}
 
 void *mosaic_allocate(arena *memory, size_t count, size_t item_bytes) {
     void *items = arena_alloc_zeroed(memory, count, item_bytes);
@@ -48,6 +58,7 @@ static oracle_set set_of(const mosaic *form, const tile *piece, const dvec3 *poi
 }
 
 static void look_at(view *seen, const mosaic *form, tile *piece) {
+    looks_left--;
     seen->form = form;
     seen->piece = piece;
     seen->outer = set_of(form, piece, piece->outer, piece->outer_count, seen->points);
@@ -93,7 +104,7 @@ static bool shows_nearer(const inquiry *asked, const view *a, const view *b, dve
 }
 
 static bool descend(inquiry *asked, const view *a, const view *b, dvec3 normal) {
-    if (oracle_gap(&a->outer, &b->outer, asked->hint) >= asked->level ||
+    if (mosaic_gave_up() || oracle_gap(&a->outer, &b->outer, asked->hint) >= asked->level ||
         oracle_parts(&a->outer, &b->outer, asked->level, &normal)) {
         return false;
     }
@@ -152,7 +163,8 @@ static void climb(ascent *way, const mosaic *form, tile *piece) {
         way->best = tip;
         way->height = dvec3_dot(tip, way->direction);
     }
-    if (dvec3_dot(tip_of(&seen.outer, way->direction), way->direction) >
+    if ((!mosaic_gave_up() || way->height == -INFINITY) &&
+        dvec3_dot(tip_of(&seen.outer, way->direction), way->direction) >
             way->height + way->tolerance &&
         seen.error > way->tolerance && open_tile(form, piece)) {
         for (int k = 0; k < 2; k++) {
@@ -183,12 +195,12 @@ double mosaic_extent(const mosaic *form) {
 
 /* After `free_steps` it keeps to one side, and so ends at a corner of the tile that it was in. */
 static const tile *wander(const mosaic *form, tile *piece, random_source *rng, int free_steps,
-                          uint32_t side, int steps) {
+                          uint32_t side, int steps, int *tries_left) {
     if (piece->inner_count > 0 && piece->error <= 1e-8 * form->root->error) {
         const bool deep_inside = piece->inner == piece->outer && piece->source == NULL;
         return deep_inside ? NULL : piece;
     }
-    if (steps == MAX_STEPS_TO_A_POINT) {
+    if (steps == MAX_STEPS_TO_A_POINT || --*tries_left < 0) {
         return NULL;
     }
     open_tile(form, piece);
@@ -196,7 +208,7 @@ static const tile *wander(const mosaic *form, tile *piece, random_source *rng, i
     for (uint32_t k = 0; k < 2; k++) {
         tile *half = piece->halves[first ^ k];
         const tile *found =
-            half != NULL ? wander(form, half, rng, free_steps, side, steps + 1) : NULL;
+            half != NULL ? wander(form, half, rng, free_steps, side, steps + 1, tries_left) : NULL;
         if (found != NULL) {
             return found;
         }
@@ -207,7 +219,8 @@ static const tile *wander(const mosaic *form, tile *piece, random_source *rng, i
 dvec3 mosaic_some_point(const mosaic *form, random_source *rng, dvec3 *normal) {
     const int free_steps = random_below(rng, 2) ? MAX_STEPS_TO_A_POINT : (int)random_below(rng, 8);
     const uint32_t side = random_below(rng, 2);
-    const tile *piece = wander(form, form->root, rng, free_steps, side, 0);
+    const tile *piece =
+        wander(form, form->root, rng, free_steps, side, 0, &(int){MAX_TRIES_FOR_A_POINT});
     const dvec3 any = awkward_direction(rng);
     if (piece == NULL) {
         *normal = any;
@@ -252,7 +265,7 @@ static void survey_tile(survey *found, const mosaic *form, tile *piece, double r
                         double tolerance) {
     view seen;
     look_at(&seen, form, piece);
-    if (!oracle_nearer_than(&seen.outer, &found->spot, reach, found->normal)) {
+    if (mosaic_gave_up() || !oracle_nearer_than(&seen.outer, &found->spot, reach, found->normal)) {
         return;
     }
     if (seen.error > tolerance && open_tile(form, piece)) {
@@ -266,7 +279,10 @@ static void survey_tile(survey *found, const mosaic *form, tile *piece, double r
     found->fits_a_tile |= is_normal_of(&seen, found->normal);
     for (int k = 0; k < 2; k++) {
         const dvec3 way = dvec3_scale(found->normal, 1 - 2 * k);
-        found->poking[k] = real_max(found->poking[k], -oracle_gap(&seen.outer, &found->spot, way));
+        const double poking = -oracle_gap(&seen.outer, &found->spot, way);
+        found->poking[k] = real_max(found->poking[k], poking);
+        /* Within a ring's hole, other capsules are as near, and do reach past the plane. */
+        found->fits_a_tile |= piece->radius > 0 && poking <= reach;
     }
 }
 

@@ -1,7 +1,5 @@
 /* A tile of an implicit solid is a box. Taylor's expansion at its middle is a plane and a bounded
  * rest, so the solid is behind one plane, and a short slide brings all behind that into it. */
-#include <string.h>
-
 #include "geometry/bounds.h"
 #include "unit/shape/mosaic.h"
 
@@ -23,6 +21,7 @@ typedef struct {
 typedef struct {
     const polynomial *solid;
     bounds box;
+    int split_axis;
 } cell;
 
 typedef struct {
@@ -30,6 +29,7 @@ typedef struct {
     dvec3 slope;
     double below, above; /* How far the rest can take it from the plane, within the cell. */
     double above_nearby; /* The same within a cell twice as wide. */
+    dvec3 blame;         /* How much of the rest each axis brings. */
 } expansion;
 
 /* Horner's rule, repeated, along every line of terms. */
@@ -58,9 +58,10 @@ static expansion expand(const cell *part) {
         }
     }
     const double rounding = part->solid->rounding;
-    expansion found = {terms.at[0],
-                       dvec3_of(terms.at[strides[0]], terms.at[strides[1]], terms.at[strides[2]]),
-                       rounding, rounding, rounding};
+    expansion found = {
+        terms.at[0], dvec3_of(terms.at[strides[0]], terms.at[strides[1]], terms.at[strides[2]]),
+        rounding,    rounding,
+        rounding,    dvec3_splat(0)};
     for (uint32_t x = 0; x <= degree; x++) {
         for (uint32_t y = 0; x + y <= degree; y++) {
             for (uint32_t z = x + y < 2 ? 2 - x - y : 0; x + y + z <= degree; z++) {
@@ -71,6 +72,7 @@ static expansion expand(const cell *part) {
                 found.below += square && most > 0 ? 0 : fabs(most);
                 found.above += up;
                 found.above_nearby += up * (1u << (x + y + z));
+                found.blame = dvec3_step(found.blame, dvec3_of(x, y, z), fabs(most));
             }
         }
     }
@@ -125,6 +127,10 @@ static const dvec3 *keep_moved(const dvec3 *points, uint32_t count, dvec3 by, ar
     return kept;
 }
 
+static int largest_axis(dvec3 v) {
+    return v.x >= v.y && v.x >= v.z ? 0 : v.y >= v.z ? 1 : 2;
+}
+
 static void split_cell(tile *whole, arena *memory);
 
 static tile *cell_tile(const cell *part, arena *memory) {
@@ -142,7 +148,9 @@ static tile *cell_tile(const cell *part, arena *memory) {
         made->inner_count = count;
         return made;
     }
-    made->source = memcpy(mosaic_allocate(memory, 1, sizeof *part), part, sizeof *part);
+    cell *kept = mosaic_allocate(memory, 1, sizeof *kept);
+    *kept = (cell){part->solid, part->box, largest_axis(part->box.half)};
+    made->source = kept;
     made->split = split_cell;
     made->normal = near.slope;
     made->error = made->width = 2 * dvec3_norm(part->box.half);
@@ -150,14 +158,17 @@ static tile *cell_tile(const cell *part, arena *memory) {
         made->inner = keep_moved(points, count, slide, memory);
         made->inner_count = count;
         made->error = dvec3_norm(slide);
+        /* A tile stays long where the surface is straight. */
+        kept->split_axis =
+            dvec3_largest(near.blame) > 0 ? largest_axis(near.blame) : kept->split_axis;
+        made->width = 2 * sqrt(3) * part->box.half.raw[largest_axis(dvec3_negate(part->box.half))];
     }
     return made;
 }
 
 static void split_cell(tile *whole, arena *memory) {
     const cell *part = whole->source;
-    const dvec3 half = part->box.half;
-    const int axis = half.x >= half.y && half.x >= half.z ? 0 : half.y >= half.z ? 1 : 2;
+    const int axis = part->split_axis;
     for (int k = 0; k < 2; k++) {
         cell side = *part;
         side.box.half.raw[axis] /= 2;
@@ -177,5 +188,5 @@ mosaic mosaic_of_implicit(const implicit_spec *solid, arena *memory) {
         sum->rounding += 1e-15 * fabs(term->coefficient) * pow(sum->limit.x, powers[0]) *
                          pow(sum->limit.y, powers[1]) * pow(sum->limit.z, powers[2]);
     }
-    return mosaic_from_root(cell_tile(&(cell){sum, {.half = sum->limit}}, memory), memory);
+    return mosaic_from_root(cell_tile(&(cell){sum, {.half = sum->limit}, 0}, memory), memory);
 }

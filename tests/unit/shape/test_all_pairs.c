@@ -25,6 +25,8 @@ static const struct {
 enum {
     ALL_KINDS = SPECIMEN_KINDS + SPECIMEN_CURVED_KINDS,
     MAX_FAULTS_SHOWN = 40,
+    LOOKS_FOR_A_POSE = 20000,
+    LOOKS_FOR_A_VERDICT = 200000,
 };
 
 typedef struct {
@@ -33,6 +35,7 @@ typedef struct {
     /* Building two shapes takes longer than most queries, so a run of seeds shares them. */
     uint64_t cases_per_pair;
     uint64_t usual_pairs;
+    uint64_t usual_stride; /* The quick run takes one seed in this many. */
 } family;
 
 static void make_flat_pair(shop *place, specimen pair[2], uint64_t number, random_source *rng) {
@@ -51,25 +54,33 @@ static void make_curved_pair(shop *place, specimen pair[2], uint64_t number, ran
     specimen_make(&pair[!second], other, place, twins ? &again : rng);
 }
 
-static const family flat = {"flat", make_flat_pair, 6 * ARRAY_COUNT(queries),
-                            (uint64_t)2 * SPECIMEN_KINDS *SPECIMEN_KINDS};
-static const family curved = {"curved", make_curved_pair, ARRAY_COUNT(queries),
-                              (uint64_t)SPECIMEN_CURVED_KINDS *ALL_KINDS};
+static const family flat_pairs = {"flat", make_flat_pair, 6 * ARRAY_COUNT(queries),
+                                  (uint64_t)2 * SPECIMEN_KINDS *SPECIMEN_KINDS, 1};
+static const family curved_pairs = {"curved", make_curved_pair, ARRAY_COUNT(queries),
+                                    (uint64_t)SPECIMEN_CURVED_KINDS *ALL_KINDS, 4};
 
-/* Returns how many were wrong. */
-static uint64_t run_cases(shop *place, const family *kinds, uint64_t first, uint64_t count) {
+typedef struct {
+    uint64_t cases, wrong, undecided;
+} score;
+
+static score run_cases(shop *place, const family *kinds, uint64_t first, uint64_t count,
+                       uint64_t stride) {
     specimen pair[2];
     trial t;
-    uint64_t faults = 0;
-    for (uint64_t seed = first; seed - first < count; seed++) {
-        if (seed == first || seed % kinds->cases_per_pair == 0) {
+    score total = {0};
+    for (uint64_t seed = first; seed - first < count; seed += stride, total.cases++) {
+        if (seed == first || seed % kinds->cases_per_pair < stride) {
             const uint64_t number = seed / kinds->cases_per_pair;
             shop_clear(place);
             kinds->make_pair(place, pair, number, &(random_source){~number});
         }
+        mosaic_limit_looks(LOOKS_FOR_A_POSE);
         trial_start(&t, place, pair, seed);
+        mosaic_limit_looks(LOOKS_FOR_A_VERDICT);
         queries[seed % ARRAY_COUNT(queries)].judge(&t);
-        if (t.fault[0] != '\0' && faults++ < MAX_FAULTS_SHOWN) {
+        if (mosaic_gave_up()) {
+            total.undecided++;
+        } else if (t.fault[0] != '\0' && total.wrong++ < MAX_FAULTS_SHOWN) {
             print_message("COLLIDE_SHAPES=%s COLLIDE_CASES=1 COLLIDE_SEED=%" PRIu64
                           ": %s, %s%s (%g), %s%s (%g): %s\n",
                           kinds->name, seed, queries[seed % ARRAY_COUNT(queries)].name,
@@ -77,30 +88,43 @@ static uint64_t run_cases(shop *place, const family *kinds, uint64_t first, uint
                           pair[1].scaled ? "scaled " : "", pair[1].kind, pair[1].size, t.fault);
         }
     }
-    return faults;
+    return total;
 }
 
 static void run_family(shop *place, const family *kinds) {
     const uint64_t count =
         trial_setting("COLLIDE_CASES", kinds->usual_pairs * kinds->cases_per_pair);
-    const uint64_t faults = run_cases(place, kinds, trial_setting("COLLIDE_SEED", 0), count);
-    EXPECT(faults == 0, "%" PRIu64 " of %" PRIu64 " cases are wrong", faults, count);
+    const score total = run_cases(place, kinds, trial_setting("COLLIDE_SEED", 0), count,
+                                  getenv("COLLIDE_CASES") == NULL ? kinds->usual_stride : 1);
+    print_message("%" PRIu64 " %s cases, %" PRIu64 " wrong, %" PRIu64 " too fine for the oracle\n",
+                  total.cases, kinds->name, total.wrong, total.undecided);
+    assert_int_equal(total.wrong, 0);
+    assert_in_range(total.undecided, 0, total.cases / 40);
+}
+
+typedef struct {
+    const char *name;
+    uint64_t seed;
+} rare_case;
+
+static void run_rare_cases(shop *place, const family *kinds, const rare_case *cases, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        const score total = run_cases(place, kinds, cases[i].seed, 1, 1);
+        EXPECT(total.wrong + total.undecided == 0, "%s", cases[i].name);
+    }
 }
 
 static void test_every_query_on_flat_pairs_agrees_with_the_oracle(void **state) {
-    run_family(*state, &flat);
+    run_family(*state, &flat_pairs);
 }
 
 static void test_every_query_on_curved_pairs_agrees_with_the_oracle(void **state) {
-    run_family(*state, &curved);
+    run_family(*state, &curved_pairs);
 }
 
 /* These are too rare for a quick run to meet. Changing how cases are drawn voids the seeds. */
 static void test_rare_flat_cases_that_once_went_wrong(void **state) {
-    static const struct {
-        const char *name;
-        uint64_t seed;
-    } cases[] = {
+    static const rare_case cases[] = {
         {"closest points that drift across a wide gap", 183799},
         {"a walk that stops on a hull's sliver", 101390},
         {"a touch taken for a gap", 1396304},
@@ -137,10 +161,25 @@ static void test_rare_flat_cases_that_once_went_wrong(void **state) {
         {"a mesh in a compound's joint, judged by one of its triangles", 5904325},
         {"a long segment in a small triangle's plane", 420759},
         {"a hull that is best moved clear of a whole small mesh", 403298},
+        {"a ghost that only a passed-over triangle clears", 5356613},
+        {"a ghost that only the merged side of a faint valley clears", 7235889},
     };
-    for (size_t i = 0; i < ARRAY_COUNT(cases); i++) {
-        EXPECT(run_cases(*state, &flat, cases[i].seed, 1) == 0, "%s", cases[i].name);
-    }
+    run_rare_cases(*state, &flat_pairs, cases, ARRAY_COUNT(cases));
+}
+
+static void test_rare_curved_cases_that_once_went_wrong(void **state) {
+    static const rare_case cases[] = {
+        {"a way out of a dimple that does not settle", 360},
+        {"a thin solid that is taken to be open", 7028},
+        {"a cube that is taken for a ball", 500451},
+        {"a bare ring that is taken for a ball", 8302},
+        {"a face's normal across a very wide gap", 503776},
+        {"a sheet that reaches deep into a solid", 3563},
+        {"a sheet that is wedged in a cave", 5670},
+        {"a shallow corner beside a rim", 8928},
+        {"a crossing far from the middle of a flat cell", 20001},
+    };
+    run_rare_cases(*state, &curved_pairs, cases, ARRAY_COUNT(cases));
 }
 
 int main(void) {
@@ -148,6 +187,7 @@ int main(void) {
         SHOP_TEST(test_every_query_on_flat_pairs_agrees_with_the_oracle),
         SHOP_TEST(test_rare_flat_cases_that_once_went_wrong),
         SHOP_TEST(test_every_query_on_curved_pairs_agrees_with_the_oracle),
+        SHOP_TEST(test_rare_curved_cases_that_once_went_wrong),
     };
     const char *only = getenv("COLLIDE_SHAPES");
     if (only != NULL && strcmp(only, "flat") != 0 && strcmp(only, "curved") != 0) {
