@@ -2,7 +2,7 @@ include(CMakePackageConfigHelpers)
 include(GNUInstallDirs)
 
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/collide)
-write_basic_package_version_file(collide-config-version.cmake COMPATIBILITY SameMinorVersion)
+write_basic_package_version_file(collide-config-version.cmake COMPATIBILITY AnyNewerVersion)
 install(TARGETS collide_shared collide_sealed EXPORT collide
         INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(EXPORT collide FILE collide-config.cmake NAMESPACE collide:: DESTINATION ${package_folder})

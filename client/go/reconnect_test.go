@@ -218,6 +218,13 @@ func TestWhenItGivesUp(t *testing.T) {
 		wantCode(t, errorOf(client.Tick(ctx, &collide.Tick{})), collide.CodeDisconnected,
 			collide.CodeFailedPrecondition)
 	})
+	t.Run("the server closed it on purpose", func(t *testing.T) {
+		client := open(t, startDaemon(t, "--frame-bytes", "32KiB").address, match)
+		huge := collide.Hull{Points: make([]collide.Vec3, 100000)}
+		wantCode(t, errorOf(client.RegisterShape(ctx, 1, huge)), collide.CodeDisconnected,
+			collide.CodeLimitExceeded)
+		wantEqual(t, client.Reconnections(), collide.Reconnections{})
+	})
 	t.Run("one request keeps ending the connection", func(t *testing.T) {
 		var asks atomic.Int32
 		client := open(t, relay(t, startDaemon(t), func(request *wire.Request, _ stage) bool {

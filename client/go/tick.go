@@ -83,7 +83,8 @@ func (t *Tick) RemoveBody(id uint64) { t.Remove = append(t.Remove, id) }
 // sweeps on from there.
 func (t *Tick) PutBody(body Body) { t.Put = append(t.Put, body) }
 
-// Transform sends a body to a pose in a straight line, while it turns the short way round.
+// Transform sends a body to a pose in a straight line, while it turns the short way round. To leave
+// every rotation as it is, fill only the IDs and Positions of Transforms instead.
 func (t *Tick) Transform(id uint64, to Pose) {
 	moved := &t.Transforms
 	moved.IDs = append(moved.IDs, id)

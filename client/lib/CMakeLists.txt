@@ -35,7 +35,7 @@ foreach(target collide_shared collide_sealed)
   target_include_directories(${target} PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
 endforeach()
 
-# The public structs grow, so before 1.0 each minor version is a new binary interface.
+# The public structs grow, so each minor version is a new binary interface.
 set(exports ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 set_target_properties(collide_shared PROPERTIES
   VERSION ${PROJECT_VERSION}
