@@ -32,11 +32,11 @@ typedef enum {
     OPTION_MAX_SLOPE,
     OPTION_SNAP_DISTANCE,
     OPTION_SKIN,
-    OPTION_HISTORY,
+    OPTION_HISTORY_TICKS,
     OPTION_TELEPORT,
     OPTION_TICKS,
     OPTION_LENGTH,
-    OPTION_WITHIN,
+    OPTION_MAX_DISTANCE,
     OPTION_ALL,
     OPTION_ANY,
     OPTION_MAX_HITS,
@@ -44,9 +44,8 @@ typedef enum {
     OPTION_IGNORE_GROUP,
     OPTION_SENSORS,
     OPTION_REWIND,
-    OPTION_LIMIT,
     OPTION_INTERVAL,
-    OPTION_SCREENS,
+    OPTION_SHOW_COUNT,
     OPTION_FOLLOW,
     OPTION_FORCE,
     OPTION_VERIFY,
@@ -58,8 +57,8 @@ typedef enum {
     OPTION_TAKEOVER,
     OPTION_SERVER,
     OPTION_TOKEN,
-    OPTION_TLS_CA,
-    OPTION_TLS_NAME,
+    OPTION_TLS_CA_FILE,
+    OPTION_TLS_SERVER_NAME,
     OPTION_TLS_SKIP_VERIFY,
     OPTION_TIMEOUT,
     OPTION_JSON,
@@ -73,8 +72,8 @@ _Static_assert(OPTION_COUNT <= 64, "each option is a bit of a set");
 
 #define WITH(name) ((option_set)1 << OPTION_##name)
 #define COMMON_OPTIONS                                                                             \
-    (WITH(SERVER) | WITH(TOKEN) | WITH(TLS_CA) | WITH(TLS_NAME) | WITH(TLS_SKIP_VERIFY) |          \
-     WITH(TIMEOUT) | WITH(JSON) | WITH(HELP) | WITH(VERSION))
+    (WITH(SERVER) | WITH(TOKEN) | WITH(TLS_CA_FILE) | WITH(TLS_SERVER_NAME) |                      \
+     WITH(TLS_SKIP_VERIFY) | WITH(TIMEOUT) | WITH(JSON) | WITH(HELP) | WITH(VERSION))
 
 typedef struct {
     const char *name;  /* With its dashes. */

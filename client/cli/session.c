@@ -54,9 +54,10 @@ outcome session_check(const session *run, cld_error problem) {
                          problem.message, run->address != NULL ? " --listen " : "",
                          run->address != NULL ? run->address : "");
     case CLD_UNTRUSTED:
-        return fail_with(OUTCOME_NO_SERVER,
-                         "%s. --tls-ca names whom to trust, and --tls-name the name to expect",
-                         problem.message);
+        return fail_with(
+            OUTCOME_NO_SERVER,
+            "%s. --tls-ca-file names whom to trust, and --tls-server-name the name to expect",
+            problem.message);
     case CLD_UNAUTHENTICATED:
         return fail_with(OUTCOME_REFUSED, "%s; give one in COLLIDE_TOKEN or with --token",
                          problem.message);
@@ -87,8 +88,8 @@ cld_options session_client_options(const session *run) {
     return (cld_options){
         .timeout_ms = run->timeout_ms,
         .no_reconnect = true,
-        .tls_ca_file = option_or_variable(&run->args, OPTION_TLS_CA, "COLLIDE_TLS_CA"),
-        .tls_server_name = session_option(run, OPTION_TLS_NAME),
+        .tls_ca_file = option_or_variable(&run->args, OPTION_TLS_CA_FILE, "COLLIDE_TLS_CA_FILE"),
+        .tls_server_name = session_option(run, OPTION_TLS_SERVER_NAME),
         .tls_skip_verify = session_has(run, OPTION_TLS_SKIP_VERIFY),
     };
 }
@@ -134,7 +135,8 @@ outcome session_find_world(session *run, const cld_world_status **found) {
 
 outcome session_own(session *run, bool create) {
     uint64_t history = 0;
-    TRY(parse_whole("--history", session_option(run, OPTION_HISTORY), 0, UINT32_MAX, &history));
+    TRY(parse_whole("--history-ticks", session_option(run, OPTION_HISTORY_TICKS), 0, UINT32_MAX,
+                    &history));
     TRY(session_connect(run));
     /* Resume first, because creating would wipe a world that awaits its owner. */
     cld_open_options open = {.world = session_option(run, OPTION_WORLD),
@@ -164,7 +166,7 @@ outcome session_own(session *run, bool create) {
     }
     run->owns_world = true;
     run->created_world = open.mode == CLD_OPEN_CREATE;
-    if (session_has(run, OPTION_HISTORY) && opened->settings.history_ticks != history) {
+    if (session_has(run, OPTION_HISTORY_TICKS) && opened->settings.history_ticks != history) {
         return fail_with(OUTCOME_REFUSED,
                          "world '%s' keeps %u ticks of history, and only a new world can be given "
                          "another number",

@@ -162,7 +162,7 @@ static void test_watch_catches_up_and_follows(void **state) {
     program_run(0, "load floor.obj -w a");
     program_run(0, "put 7 sphere:1 --at 0,1,0 -w a");
     program watcher;
-    program_start(&watcher, "watch -w a --json --limit 2");
+    program_start(&watcher, "watch -w a --json --count 2");
     expect_json(next_line(watcher.out), "{'event':'begin','a':'1','b':'7'}");
     program_run(0, "move 7 0,5,0 -w a");
     program_finish(&watcher, 0);

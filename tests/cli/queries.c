@@ -28,7 +28,7 @@ static void test_picks_and_filters(void **state) {
         {"ray -9,0,0 1,0,0 --ignore-layers 5,63 --ignore-bodies 8,1", "{'body':'4'}"},
         {"sweep sphere:1 -9,0,0 11,0,0 --ignore-bodies 1", "{'body':'3','fraction':0.65}"},
         {"overlap sphere:0 7.25,0,0", ""},
-        {"overlap sphere:0 7.25,0,0 --within 2",
+        {"overlap sphere:0 7.25,0,0 --max-distance 2",
          "{'body':'3','distance':0.25},{'body':'4','distance':0.75}"},
         {"overlap capsule:0.1,1 7.25,0,0 --rotation z:90 --max-hits 1",
          "{'body':'3','distance':-0.85,'normal':[1,0,0]}"},
@@ -51,7 +51,7 @@ static void test_picks_and_filters(void **state) {
 
 static void test_rewind(void **state) {
     (void)state;
-    program_run(0, "put 1 sphere:1 --at 11,0,0 --history 4 -w past");
+    program_run(0, "put 1 sphere:1 --at 11,0,0 --history-ticks 4 -w past");
     program_run(0, "move 1 15,0,0 -w past");
     program_run(0, "move 1 31,0,0 -w past");
     program_run(0, "remove 1 -w past");
@@ -64,8 +64,8 @@ static void test_rewind(void **state) {
     expect_output("distance 1 sphere:1 --rewind 2 -w past --json", "{'distance':13}");
     expect_complaint(5, "distance 1 sphere:1 --rewind 4 -w past", "no such body");
     expect_complaint(1, "ray 0,0,0 1,0,0 --rewind 9 -w past", "holds ticks 1 to 4");
-    expect_complaint(1, "put 1 sphere:1 --history 9 -w past", "keeps 4 ticks");
-    program_run(0, "put 1 sphere:1 --history 4 -w past");
+    expect_complaint(1, "put 1 sphere:1 --history-ticks 9 -w past", "keeps 4 ticks");
+    program_run(0, "put 1 sphere:1 --history-ticks 4 -w past");
 }
 
 static void test_touching(void **state) {
@@ -92,13 +92,13 @@ static void test_a_character_walks(void **state) {
                    "--max-slope 45 --snap-distance 0.2 -w yard");
     expect_output("walk 9 0,-0.6,0 --ticks 2 -w yard --json",
                   "{'moves':[{'position':[0,1.4,0],'ground':null,'bumped':[]},"
-                  "{'position':[0,0.92,0],'ground':'1','normal':[0,1,0],'bumped':['1']}]}");
+                  "{'position':[0,0.92,0],'ground':'1','ground_normal':[0,1,0],'bumped':['1']}]}");
     program_run(0, "walk 9 0.1,-0.05,0 --ticks 30 -w yard");
     expect_output("walk 9 0.1,-0.05,0 -w yard --json",
                   "{'moves':[{'position':[2.08,1.22,0],'ground':'2'}]}");
     assert_string_equal(program_run(0, "walk 8 0,-5,0 -w yard")->printed,
-                        "TICK  POSITION   GROUND  NORMAL  BUMPED\n"
-                        "39    0,0.91,-5  1       0,1,0   1\n");
+                        "TICK  POSITION   GROUND  GROUND_NORMAL  BUMPED\n"
+                        "39    0,0.91,-5  1       0,1,0          1\n");
     expect_complaint(1, "walk 3 1,0,0 -w yard", "character");
     expect_complaint(5, "walk 4 1,0,0 -w yard", "4");
 }
@@ -115,7 +115,7 @@ static void test_mistakes_are_named(void **state) {
     expect_complaint(2, "ray 0,0,0 1,0,0 -w a --any --all", "--any stops at one hit");
     expect_complaint(2, "ray 0,0,0 1,0,0 -w a --ignore-layers 1,64", "'64'");
     expect_complaint(2, "ray 0,0,0 1,0,0 -w a --ignore-bodies 1,,2", "--ignore-bodies is ''");
-    expect_complaint(2, "overlap sphere:1 0,0,0 -w a --within -1", "--within is '-1'");
+    expect_complaint(2, "overlap sphere:1 0,0,0 -w a --max-distance -1", "--max-distance is '-1'");
     expect_complaint(2, "distance sphere:1 sphere:1 --rewind 3", "--world");
     expect_complaint(2, "put 1 sphere:1 --skin 0.1 -w a", "--character");
     expect_complaint(2, "put 1 sphere:1 --character --max-slope 91 -w a", "--max-slope");

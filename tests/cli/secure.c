@@ -20,10 +20,10 @@ static void test_every_way_in_carries_the_token_over_tls(void **state) {
         &daemon, (const char *[]){"--config", config, "--listen", "tls:127.0.0.1:0", NULL}));
     program_server = daemon.address;
 
-    expect_complaint(4, "status --token " SECRET, "--tls-ca");
+    expect_complaint(4, "status --token " SECRET, "--tls-ca-file");
     expect_complaint(1, "status --tls-skip-verify", "COLLIDE_TOKEN");
-    setenv("COLLIDE_TLS_CA", files.authority, 1);
-    expect_complaint(4, "status --tls-name other.test", "hostname mismatch");
+    setenv("COLLIDE_TLS_CA_FILE", files.authority, 1);
+    expect_complaint(4, "status --tls-server-name other.test", "hostname mismatch");
     expect_output("status --json --token " SECRET, "{'worlds': []}");
     setenv("COLLIDE_TOKEN", SECRET, 1);
     program_run(0, "put 1 sphere:1 -w arena");

@@ -105,7 +105,7 @@ class Fleet(Stage):
         return dict(found)
 
     def hidden_from_guests(self, port):
-        trust = [f"--tls-ca={path}" for path in self.trusted]
+        trust = [f"--tls-ca-file={path}" for path in self.trusted]
         guest = ["collide", "touching", "-s", self.address(port), *trust]
         codes = {world: self.attempt(*guest, "-w", world).returncode for world in self.matches}
         self.assertLessEqual(set(codes.values()), {0, NO_SUCH_WORLD})

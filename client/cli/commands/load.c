@@ -64,7 +64,8 @@ const command command_load = {
     .max_operands = 1,
     .required = WITH(WORLD),
     .optional = WITH(ID) | WITH(AS) | WITH(AT) | WITH(ROTATION) | WITH(LAYER) | WITH(GROUP) |
-                WITH(SENSOR) | WITH(IGNORE_LAYERS) | WITH(HISTORY) | WITH(TAKEOVER) | FILE_OPTIONS,
+                WITH(SENSOR) | WITH(IGNORE_LAYERS) | WITH(HISTORY_TICKS) | WITH(TAKEOVER) |
+                FILE_OPTIONS,
     .summary = "add a file to a world, as a static body",
     .details = "Adds a file to a world as a static body, with an id that is free. A new world is\n"
                "created if need be, and kept until it is destroyed.\n" MODEL_FORMATS,

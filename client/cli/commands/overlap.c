@@ -12,7 +12,8 @@ static outcome overlap(session *run) {
     };
     TRY(parse_vector("the position", run->args.operands[1], &at.position));
     TRY(parse_rotation("--rotation", session_option(run, OPTION_ROTATION), &at.rotation));
-    TRY(parse_size("--within", session_option(run, OPTION_WITHIN), &query.overlaps.max_distance));
+    TRY(parse_size("--max-distance", session_option(run, OPTION_MAX_DISTANCE),
+                   &query.overlaps.max_distance));
     TRY(shape_parse(run, run->args.operands[0], &query.overlaps.shape));
     TRY(model_check_options_used(run));
     return query_show_hits(run, query, "distance");
@@ -24,12 +25,13 @@ const command command_overlap = {
     .min_operands = 2,
     .max_operands = 2,
     .required = WITH(WORLD),
-    .optional = WITH(ROTATION) | WITH(WITHIN) | QUERY_OPTIONS | FILE_OPTIONS,
+    .optional = WITH(ROTATION) | WITH(MAX_DISTANCE) | QUERY_OPTIONS | FILE_OPTIONS,
     .summary = "find the bodies in or near a shape",
     .details = "Shows every body that a shape at this position would touch, deepest first, with\n"
                "the gap or minus the depth. It changes nothing, so it is safe on a live world.\n",
-    .examples = "  collide overlap capsule:0.4,0.5 3,1,0 --any --world arena\n"
-                "  collide overlap sphere:0 3,1,0 --within 5 --ignore-layers 0 --world arena\n",
+    .examples =
+        "  collide overlap capsule:0.4,0.5 3,1,0 --any --world arena\n"
+        "  collide overlap sphere:0 3,1,0 --max-distance 5 --ignore-layers 0 --world arena\n",
     .takes_shapes = true,
     .run = overlap,
 };

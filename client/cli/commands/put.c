@@ -27,7 +27,7 @@ const command command_put = {
     .required = WITH(WORLD),
     .optional = WITH(AT) | WITH(ROTATION) | WITH(MOTION) | WITH(LAYER) | WITH(GROUP) |
                 WITH(SENSOR) | WITH(IGNORE_LAYERS) | WITH(CHARACTER) | CHARACTER_OPTIONS |
-                WITH(HISTORY) | WITH(TAKEOVER) | FILE_OPTIONS,
+                WITH(HISTORY_TICKS) | WITH(TAKEOVER) | FILE_OPTIONS,
     .summary = "add or replace a body",
     .details = "Adds a body, or replaces the one with that id, and shows the contact events that\n"
                "follow. A new world is created if need be, and kept until it is destroyed.\n",

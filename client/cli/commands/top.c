@@ -120,7 +120,7 @@ static outcome follow(session *run, sample samples[2]) {
     double interval = 1;
     uint64_t screens = UINT64_MAX;
     TRY(parse_positive("--interval", session_option(run, OPTION_INTERVAL), &interval));
-    TRY(parse_whole("--count", session_option(run, OPTION_SCREENS), 1, UINT64_MAX, &screens));
+    TRY(parse_whole("--count", session_option(run, OPTION_SHOW_COUNT), 1, UINT64_MAX, &screens));
     interval = fmin(interval, INT32_MAX);
     const struct timespec pause = {(time_t)interval, (long)(fmod(interval, 1) * 1e9)};
     const cld_status *server = NULL;
@@ -145,7 +145,7 @@ static outcome top(session *run) {
 const command command_top = {
     .name = "top",
     .operands = "",
-    .optional = WITH(INTERVAL) | WITH(SCREENS),
+    .optional = WITH(INTERVAL) | WITH(SHOW_COUNT),
     .summary = "show the busiest worlds, live",
     .details =
         "Lists the worlds by how much of the time a worker spent on their ticks, with their\n"

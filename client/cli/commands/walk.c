@@ -10,7 +10,8 @@ static json_t *describe(const cld_tick_result *result) {
     json_object_set_new(row, "tick", value_count(result->number));
     json_object_set_new(row, "position", value_dvec3(moves->positions[0]));
     json_object_set_new(row, "ground", stands ? value_id(moves->ground[0]) : json_null());
-    json_object_set_new(row, "normal", stands ? value_vec3(moves->ground_normals[0]) : json_null());
+    json_object_set_new(row, "ground_normal",
+                        stands ? value_vec3(moves->ground_normals[0]) : json_null());
     json_t *bumped = json_array();
     for (size_t i = 0; i < moves->hits.count; i++) {
         json_array_append_new(bumped, value_id(moves->hits.bodies[i]));

@@ -35,7 +35,8 @@ static outcome heed_notice(session *run, cld_error notice) {
 
 static outcome watch(session *run) {
     progress events = {.limit = UINT64_MAX};
-    TRY(parse_whole("--limit", session_option(run, OPTION_LIMIT), 1, UINT64_MAX, &events.limit));
+    TRY(parse_whole("--count", session_option(run, OPTION_SHOW_COUNT), 1, UINT64_MAX,
+                    &events.limit));
     TRY(session_join(run));
     TRY(session_call(run, cld_subscribe(run->client, false)));
     complain("watching world '%s'; Ctrl-C stops", session_option(run, OPTION_WORLD));
@@ -55,7 +56,7 @@ const command command_watch = {
     .name = "watch",
     .operands = "",
     .required = WITH(WORLD),
-    .optional = WITH(LIMIT),
+    .optional = WITH(SHOW_COUNT),
     .summary = "stream a world's contact events",
     .details =
         "Shows the contacts that a world has, as if they had just begun, and then its events\n"
