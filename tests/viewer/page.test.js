@@ -33,7 +33,6 @@ const ballAt = (x) => [x, 1.75, 0.2];
 
 async function liveWorld(page, daemon) {
     const game = await startGame(daemon.address, MARKUP, { historyTicks: 8 });
-    await game.call(rangeTick(1));
     const recorder = start("collide", [
         "record",
         recording,
@@ -42,9 +41,10 @@ async function liveWorld(page, daemon) {
         "-s",
         daemon.address,
         "--ticks",
-        "6",
+        "7",
     ]);
     await recorder.logs(/recording/);
+    await game.call(rangeTick(1));
     const viewer = await startViewer("--world", MARKUP, "--server", daemon.address);
     const view = await visit(page, viewer.address, ...RANGE_CAMERA);
     await view.says("#census", /^4 bodies, 1 contact$/);
@@ -108,7 +108,7 @@ async function recordedShot(page) {
     await view.key("ArrowLeft");
     await view.shows(ballAt(5), blue);
     await view.lacks([2.5, 2.75, 3], yellow);
-    await page.locator("#timeline").fill("1");
+    await page.locator("#timeline").fill("2");
     await view.shows(ballAt(2), blue);
     await view.key("]");
     await view.shows([2.5, 2.75, 3], yellow);

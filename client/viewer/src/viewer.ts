@@ -52,6 +52,7 @@ export class Viewer {
     private frame?: number;
     private panelTimer?: number;
     private hasFramed = false;
+    private hasHadBodies = false;
 
     constructor(
         private readonly timeline: Timeline,
@@ -70,9 +71,11 @@ export class Viewer {
     /** The timeline has one more. */
     onTick(): void {
         const { player, timeline } = this;
-        const isMarked = timeline.head.tick === this.bookmark.tick;
-        if (!player.isLive && (timeline.ticks.length === 1 || isMarked))
+        // A recording opens at its first tick with anything to see, or at the bookmark.
+        if (!player.isLive && (!this.hasHadBodies || timeline.head.tick === this.bookmark.tick)) {
             player.pauseAt(timeline.last);
+        }
+        this.hasHadBodies ||= timeline.head.bodies.size > 0;
         if (player.mode === "live") this.redraw();
         else this.showPanelsSoon();
     }

@@ -118,11 +118,27 @@ function partsOfLeaf(shape: Shape): [Grades, Matrix4][] {
     return own ? [[own, new Matrix4()]] : [];
 }
 
-function moved(form: Form, by: Matrix4): Piece[] {
-    return modelOf(form).pieces.map((piece) => {
-        const matrix = by.clone().multiply(piece.matrix);
-        return { ...piece, matrix, mirrored: matrix.determinant() < 0 };
-    });
+/** All are made here, in one form, which keeps the loop that draws them fast. */
+function pieceOf(
+    { geometry, coarse }: Grades,
+    matrix: Matrix4,
+    leaf: Form,
+    part?: number,
+    material?: number,
+): Piece {
+    return { geometry, coarse, matrix, mirrored: matrix.determinant() < 0, leaf, part, material };
+}
+
+function moved(form: Form, by: Matrix4, part?: number, material?: number): Piece[] {
+    return modelOf(form).pieces.map((piece) =>
+        pieceOf(
+            piece,
+            by.clone().multiply(piece.matrix),
+            piece.leaf,
+            part ?? piece.part,
+            piece.material || material,
+        ),
+    );
 }
 
 function piecesOf(form: Form): Piece[] {
@@ -133,19 +149,10 @@ function piecesOf(form: Form): Piece[] {
     }
     if (compound) {
         return compound.parts.flatMap(({ pose, material }, part) =>
-            moved(form.parts[part], matrixOf(placementOf(pose))).map((piece) => ({
-                ...piece,
-                part,
-                material: piece.material || material,
-            })),
+            moved(form.parts[part], matrixOf(placementOf(pose)), part, material),
         );
     }
-    return partsOfLeaf(form.shape).map(([grades, matrix]) => ({
-        ...grades,
-        matrix,
-        mirrored: false,
-        leaf: form,
-    }));
+    return partsOfLeaf(form.shape).map(([grades, matrix]) => pieceOf(grades, matrix, form));
 }
 
 export function modelOf(form: Form): Model {

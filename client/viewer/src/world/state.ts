@@ -6,7 +6,7 @@ import { type Activity, addActivity, NO_ACTIVITY } from "./activity.js";
 import { type Form, type Placement, placementOf, resolveForm } from "./form.js";
 
 /** A body as it was put. Its present pose is in its row of `WorldState.rows`. */
-export interface Resident extends Readonly<Body> {
+export interface Resident extends Readonly<Omit<Body, "shape" | "pose">> {
     readonly form: Form;
     readonly slot: number;
 }
@@ -120,7 +120,9 @@ export class WorldState {
             larger.set(this.rows);
             this.rows = larger;
         }
-        const resident = { ...body, form, slot };
+        // Spread would give each object a hidden class of its own, and make every loop over them slow.
+        const { id, motion, layer, ignoreLayers, group, sensor, character } = body;
+        const resident = { id, motion, layer, ignoreLayers, group, sensor, character, form, slot };
         this.bodies.set(body.id, resident);
         this.place(resident, placementOf(body.pose));
         this.rows[slot * ROW + Column.MOVED] = -1;
@@ -146,7 +148,7 @@ export class WorldState {
             for (let k = 0; k < 4 && moved.rotations.length > 0; k++) {
                 this.rows[at + Column.ROTATION + k] = moved.rotations[4 * row + k];
             }
-            if (isStatic(body) || teleports.has(body.id)) {
+            if (isStatic(body) || (teleports.size > 0 && teleports.has(body.id))) {
                 this.rows[at + Column.MOVED] = -1;
                 this.rows[at + Column.JUMPED] = this.serial;
             }
