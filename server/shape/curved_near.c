@@ -100,7 +100,7 @@ static bool stays_behind(const near_search *self, int side, curved_node *node) {
     node->is_judged = true;
     if (of != NULL && of->form.solid != NULL) {
         behind = node->cell != NULL && children_stay_behind(self, side, node);
-    } else if (node->kind == NODE_LEAF || node->kind == NODE_PIECE) {
+    } else if (of != NULL && (node->kind == NODE_LEAF || node->kind == NODE_PIECE)) {
         const surface_cell *leaf = &of->leaves[of->boxes[node->index].leaf].cell;
         const surface_cell whole = surface_whole_piece(&of->form, leaf->piece);
         const dvec3 way = self->ways[side];

@@ -170,6 +170,7 @@ ALWAYS_INLINE bool below_in(const bezier *patch, int rows, int columns, const su
         }
         const int depth = depths[top];
         const int width = depth % 2 == 0 ? columns : rows;
+        /* NOLINTNEXTLINE(clang-analyzer-core.CallAndMessage): a patch is at least 2 by 2. */
         if (real_max(real_max(values[0], values[width - 1]),
                      real_max(values[count - width], values[count - 1])) > 0 ||
             depth == MAX_HALVINGS || tries >= MAX_TRIES) {
