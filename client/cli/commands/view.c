@@ -18,18 +18,20 @@ static void interrupt(int number) {
     interrupted = true;
 }
 
-static bool is_set(const char *variable) {
-    const char *value = getenv(variable);
-    return value != NULL && value[0] != '\0';
+/* NULL if it is empty, too. */
+static char *variable(const char *name) {
+    char *value = getenv(name);
+    return value != NULL && value[0] != '\0' ? value : NULL;
 }
 
 /* In a session of its own, so that Ctrl-C here does not end the browser, and off our standard
  * output, which holds only the address. */
 static void open_browser(char *address) {
-    if (!is_set("BROWSER") && !is_set("DISPLAY") && !is_set("WAYLAND_DISPLAY")) {
+    char *chosen = variable("BROWSER");
+    if (chosen == NULL && variable("DISPLAY") == NULL && variable("WAYLAND_DISPLAY") == NULL) {
         return;
     }
-    char *words[] = {is_set("BROWSER") ? getenv("BROWSER") : "xdg-open", address, NULL};
+    char *words[] = {chosen != NULL ? chosen : "xdg-open", address, NULL};
     posix_spawnattr_t attributes;
     posix_spawnattr_init(&attributes);
     posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSID);
