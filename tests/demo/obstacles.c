@@ -3,24 +3,24 @@
 #include "space.h"
 
 /* None reaches further from its origin. */
-static const double REACH = 2.51;
+static const double REACH = 1.51;
 static const double SKIN = 0.005;
 
 enum { PIPE_POINTS = 10 };
 
-#define HOOP_RADIUS 2.0f
-#define HOOP_THICKNESS 0.5f
-#define PIPE_RADIUS 1.75
-#define PIPE_HALF_LENGTH 1.75
+#define HOOP_RADIUS 1.2f
+#define HOOP_THICKNESS 0.3f
+#define PIPE_RADIUS 1.0
+#define PIPE_HALF_LENGTH 1.0
 
 static bool in_hoop(vec p) {
     return hypot(hypot(p.x, p.z) - HOOP_RADIUS, p.y) <= HOOP_THICKNESS;
 }
 
-static const cld_term BLOCK[] = {{1, 4, 0, 0}, {1, 0, 4, 0}, {1, 0, 0, 4}, {-10, 0, 0, 0}};
+static const cld_term BLOCK[] = {{1, 4, 0, 0}, {1, 0, 4, 0}, {1, 0, 0, 4}, {-1, 0, 0, 0}};
 
 static bool in_block(vec p) {
-    return pow(p.x, 4) + pow(p.y, 4) + pow(p.z, 4) <= 10;
+    return pow(p.x, 4) + pow(p.y, 4) + pow(p.z, 4) <= 1;
 }
 
 #define RIB(x, y)                                                                                  \
