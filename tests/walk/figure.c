@@ -120,6 +120,14 @@ double figure_gap_to_triangle(const figure *of, dvec3 at, const triangle *face) 
     return widest;
 }
 
+/* What is wholly inside a box is near none of its faces. */
+static double gap_if_inside(const figure *box, dvec3 offset) {
+    const dmat3 axes = axes_of(box);
+    const dvec3 out = dvec3_sub(dvec3_abs(dmat3_apply_transposed(&axes, offset)), box->half);
+    const double gap = real_max(real_max(out.x, out.y), out.z);
+    return gap < 0 ? gap : INFINITY;
+}
+
 double figure_gap(const figure *a, dvec3 at_a, const figure *b, dvec3 at_b) {
     if (!a->is_box && !b->is_box) {
         const dvec3 axis = dvec3_of(0, 2 * (a->half.y - a->half.x + b->half.y - b->half.x), 0);
@@ -127,7 +135,8 @@ double figure_gap(const figure *a, dvec3 at_a, const figure *b, dvec3 at_b) {
     }
     triangle faces[BOX_TRIANGLES];
     figure_box_triangles(b->is_box ? b : a, b->is_box ? at_b : at_a, faces);
-    double least = INFINITY;
+    double least = b->is_box ? gap_if_inside(b, dvec3_sub(at_a, at_b))
+                             : gap_if_inside(a, dvec3_sub(at_b, at_a));
     for (int i = 0; i < BOX_TRIANGLES; i++) {
         least = real_min(
             least, figure_gap_to_triangle(b->is_box ? a : b, b->is_box ? at_a : at_b, &faces[i]));

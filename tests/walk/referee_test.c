@@ -22,6 +22,8 @@ static void test_gaps_worked_out_by_hand(void **state) {
                        -0.3, 1e-7);
     assert_float_equal(figure_gap(&BOX, dvec3_of(0, 0, 0), &CAPSULE, dvec3_of(0.6, 0, 0.8)), 0.2,
                        1e-7);
+    const figure ball = {false, {{0.1, 0.1, 0.1}}, {{1, 0, 0}}};
+    assert_true(figure_gap(&ball, dvec3_of(0, 0.1, 0), &BOX, dvec3_of(0, 0, 0)) < -0.1);
     referee_free(&judge);
     level_free(&room);
 }
