@@ -14,6 +14,9 @@ enum { MAX_LEGS = 24, STEP_TRIES = 3 };
 /* As a sine: what rounding makes of a move along a surface. */
 #define ALONG 1e-4
 
+/* Beyond its first step, a move climbs stairs no steeper than this. */
+#define STEEPEST_STAIRS 2
+
 /* Bumps into one body whose normals are within ten degrees are one. */
 #define SAME_SURFACE 0.985
 
@@ -23,6 +26,7 @@ void stride_open(stride *s, vicinity *around, dvec3 up, dvec3 displacement) {
     s->now.at = dvec3_splat(0);
     s->on_its_feet = around->traits->stood.id != 0;
     s->is_wedged = false;
+    s->stepped = 0;
     s->bump_count = s->waypoint_count = 0;
     /* A slide ends in the ball that has the displacement for a diameter. A long way is gathered as
      * it comes. */
@@ -111,19 +115,28 @@ static bool land(const stride *s, dvec3 from, const touches *resting, double dro
     const double fraction = vicinity_cast(s->around, from, way, resting);
     if (fraction < 1) {
         feel(s, dvec3_step(from, way, fraction), landed);
+        return true;
     }
-    return fraction < 1;
+    return false;
+}
+
+/* How much of a step's height is used up. A foot that slides along a rising edge meets one ledge
+ * after another, and would otherwise shoot up without going anywhere. */
+static double step_spent(const stride *s) {
+    const dvec3 across = dvec3_step(s->now.at, s->up, -dvec3_dot(s->now.at, s->up));
+    return s->stepped == 0 ? 0 : real_max(s->stepped - STEEPEST_STAIRS * dvec3_norm(across), 0);
 }
 
 /* Goes up, forward and down, if that gets further than `sliding` and ends on a step. Returns the
  * fraction of `across` that it used, or 0. */
 static double step_up(stride *s, dvec3 across, dvec3 sliding) {
     vicinity *around = s->around;
-    const double level = stance_step_level(around, s->up, s->now.at);
+    const double spent = real_min(step_spent(s), around->traits->spec.step_height);
+    const double level = stance_step_level(around, s->up, s->now.at) - spent;
     if (!meets_something_low(s, across, level)) {
         return 0;
     }
-    double lift = around->traits->spec.step_height + 2 * SKIN_TOLERANCE;
+    double lift = around->traits->spec.step_height - spent + 2 * SKIN_TOLERANCE;
     lift *= vicinity_cast(around, s->now.at, dvec3_scale(s->up, lift), &s->now.resting);
     stance raised = {.at = dvec3_step(s->now.at, s->up, lift), .normal = s->up};
     touches_at_skin(around, raised.at, &raised.resting);
@@ -145,8 +158,9 @@ static double step_up(stride *s, dvec3 across, dvec3 sliding) {
             return 0;
         }
         if (stance_is_on_step(&landed, around, s->up, level)) {
-            pass_through(
-                s, dvec3_step(s->now.at, s->up, dvec3_dot(dvec3_sub(landed.at, s->now.at), s->up)));
+            const double rise = dvec3_dot(dvec3_sub(landed.at, s->now.at), s->up);
+            pass_through(s, dvec3_step(s->now.at, s->up, rise));
+            s->stepped += rise;
             s->now = landed;
             pass_through(s, landed.at);
             return fraction;

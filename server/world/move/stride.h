@@ -15,6 +15,7 @@ typedef struct {
     stance now;
     bool on_its_feet; /* It stood on something earlier in this move, or after the last. */
     bool is_wedged;   /* There is no room for its skin. */
+    double stepped;   /* How high steps have taken it in this move. */
     int bump_count;
     bump bumps[MAX_BUMPS];
     int waypoint_count; /* The last is where it is now. The start is not among them. */

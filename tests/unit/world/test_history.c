@@ -46,18 +46,18 @@ static void test_what_is_blended(void **state) {
     const struct {
         const char *name;
         body_motion motion;
-        tick_input change;
         float distance;
+        tick_input change;
     } cases[] = {
-        {"swept", MOTION_SWEPT, {.transforms = move}, 15},
-        {"discrete", MOTION_DISCRETE, {.transforms = move}, 15},
-        {"static", MOTION_STATIC, {.transforms = move}, 10},
-        {"teleported", MOTION_SWEPT, {.transforms = {1, &id, there, NULL, NULL, 1, &id}}, 10},
+        {"swept", MOTION_SWEPT, 15, {.transforms = move}},
+        {"discrete", MOTION_DISCRETE, 15, {.transforms = move}},
+        {"static", MOTION_STATIC, 10, {.transforms = move}},
+        {"teleported", MOTION_SWEPT, 10, {.transforms = {1, &id, there, NULL, NULL, 1, &id}}},
         {"a teleport that was rejected",
          MOTION_SWEPT,
-         {.transforms = {1, &id, nowhere, NULL, NULL, 1, &id}},
-         15},
-        {"removed", MOTION_SWEPT, {.remove = &id, .remove_count = 1}, 10},
+         15,
+         {.transforms = {1, &id, nowhere, NULL, NULL, 1, &id}}},
+        {"removed", MOTION_SWEPT, 10, {.remove = &id, .remove_count = 1}},
     };
     for (size_t i = 0; i < ARRAY_COUNT(cases); i++) {
         rig r;

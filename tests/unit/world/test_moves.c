@@ -160,6 +160,33 @@ static void test_the_slope_limit(void **state) {
     }
 }
 
+/* The edge of a sheet rises beside the character and leans away, so that a flat foot which presses
+ * on it is always at a ledge. */
+static void press_on_a_rail(yard *y, const void *context) {
+    (void)context;
+    const dquat turn =
+        dquat_mul(dquat_from_spin(AT(0, -2 * DEGREES, 0)), dquat_from_spin(AT(0, 0, PI / 4)));
+    const block sheet = {dvec3_add(AT(-0.35, 0, 0), dquat_rotate(turn, AT(2, -1, 0))),
+                         V(3, 1, 0.001), dquat_spin_between(DQUAT_IDENTITY, turn)};
+    put_scene(y, &sheet, 1, AT(0, SKIN, -WALKER_RADIUS - 2 * SKIN));
+    yard_walk(y, AT(0.06, -0.05, 0.04), 1);
+    yard_expect(y, "one move at a rail", yard_feet(y, 0), AT(0, 0, -0.4), AT(0.1, 0.52, 0.03));
+}
+
+static void dash_up_stairs(yard *y, const void *context) {
+    (void)context;
+    put_scene(y, (block[]){LEDGE(0.27), {V(7.25, -0.46, 0), V(5, 1, 5), V(0, 0, 0)}}, 2,
+              AT(0, SKIN, 0));
+    yard_walk(y, AT(6, -0.05, 0), 1);
+    yard_expect(y, "steep stairs", yard_feet(y, 0), AT(5, 0.54 + SKIN, 0), AT(1.001, CLOSE, CLOSE));
+}
+
+static void test_a_move_takes_more_steps_only_as_it_goes_on(void **state) {
+    (void)state;
+    yard_run(press_on_a_rail, NULL);
+    yard_run(dash_up_stairs, NULL);
+}
+
 /* Two walls that meet at 5 along X. */
 static void enter_corner(yard *y, const void *context) {
     const double half_angle = *(const double *)context;
@@ -334,6 +361,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_walks),
         cmocka_unit_test(test_the_slope_limit),
+        cmocka_unit_test(test_a_move_takes_more_steps_only_as_it_goes_on),
         cmocka_unit_test(test_sharp_corners),
         cmocka_unit_test(test_a_character_leaves_a_solid_but_not_a_room),
         cmocka_unit_test(test_platforms),
