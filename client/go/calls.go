@@ -38,13 +38,13 @@ func (c *Client) ReleaseShape(ctx context.Context, id ShapeID) error {
 	return err
 }
 
-// Tick applies a tick. If the wait is given up, the tick still takes effect and its events are not
-// told; SendTick can wait again.
+// Tick applies a tick. If the wait is given up, the tick still takes effect, and its events come with
+// the next result. Its moves and answers do not; SendTick can wait again for those.
 func (c *Client) Tick(ctx context.Context, tick *Tick) (*TickResult, error) {
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
-	return c.SendTick(tick).Wait(ctx)
+	return awaitOnce[*TickResult](ctx, c, c.SendTick(tick).request)
 }
 
 // A PendingTick is a tick under way.
@@ -65,7 +65,10 @@ func (c *Client) SendTick(tick *Tick) PendingTick {
 
 // Wait gives the tick's result. After a timeout, or the end of ctx, it can be called again.
 func (p PendingTick) Wait(ctx context.Context) (*TickResult, error) {
-	return await[*TickResult](ctx, p.client, p.request)
+	if err := p.client.wait(ctx, p.request.done); err != nil {
+		return nil, err
+	}
+	return outcome[*TickResult](p.request)
 }
 
 // Ask answers queries about the world as the last tick left it.
@@ -87,13 +90,19 @@ func call[T any](ctx context.Context, c *Client, r *request, message *wire.Reque
 		return *new(T), err
 	}
 	c.send(r, message)
-	return await[T](ctx, c, r)
+	return awaitOnce[T](ctx, c, r)
 }
 
-func await[T any](ctx context.Context, c *Client, r *request) (T, error) {
-	if err := c.wait(ctx, r.done); err != nil {
+// awaitOnce either gives the response, or leaves the receiver knowing that nobody got it.
+func awaitOnce[T any](ctx context.Context, c *Client, r *request) (T, error) {
+	if err := c.wait(ctx, r.done); err != nil && !r.decided.Swap(true) {
 		return *new(T), err
 	}
+	return outcome[T](r)
+}
+
+func outcome[T any](r *request) (T, error) {
+	<-r.done
 	result, _ := r.result.(T)
 	return result, r.err
 }

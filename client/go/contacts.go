@@ -1,6 +1,10 @@
 package collide
 
-import "collide/internal/wire"
+import (
+	"sort"
+
+	"collide/internal/wire"
+)
 
 // An Event is what happened to a pair of bodies.
 type Event int32
@@ -134,14 +138,37 @@ func (h *Hits) At(i int) Hit {
 		h.Sites.At(i)}
 }
 
-// add appends a row without its sites.
-func (c *Contacts) add(row Contact) {
-	c.A, c.B = append(c.A, row.A), append(c.B, row.B)
-	c.Events = append(c.Events, row.Event)
-	c.Times = append(c.Times, row.Time)
-	c.Distances = append(c.Distances, row.Distance)
-	c.Normals = append(c.Normals, row.Normal)
-	c.Points = append(c.Points, row.Point)
+// prepend puts events from before this tick ahead of their pairs' rows, at time 0 and without sites.
+func (c *Contacts) prepend(earlier []Contact, withSites bool) {
+	if len(earlier) == 0 {
+		return
+	}
+	own := c.Len()
+	order := make([]int, 0, own+len(earlier))
+	for _, row := range earlier {
+		order = append(order, c.Len())
+		c.A, c.B = append(c.A, row.A), append(c.B, row.B)
+		c.Events = append(c.Events, row.Event)
+		c.Times = append(c.Times, 0)
+		c.Distances = append(c.Distances, row.Distance)
+		c.Normals = append(c.Normals, row.Normal)
+		c.Points = append(c.Points, row.Point)
+	}
+	for row := 0; row < own; row++ {
+		order = append(order, row)
+	}
+	sort.SliceStable(order, func(i, j int) bool {
+		left, right := order[i], order[j]
+		if c.A[left] != c.A[right] {
+			return c.A[left] < c.A[right]
+		}
+		return c.B[left] < c.B[right]
+	})
+	if withSites {
+		c.OnA.pad(c.Len())
+		c.OnB.pad(c.Len())
+	}
+	*c = c.subset(order)
 }
 
 // subset gives those rows in that order, with the manifolds and curves that belong to them.

@@ -18,8 +18,8 @@ type Options struct {
 	Reconnect time.Duration
 	// NoReconnect makes a lost connection final, and keeps no copy of the world.
 	NoReconnect bool
-	// MaxBufferBytes bounds unanswered requests, one response, and unread updates, each separately.
-	// Default 256 MiB.
+	// MaxBufferBytes bounds unanswered requests, one response, unread updates, and the events of
+	// ticks that were not waited for, each separately. Default 256 MiB.
 	MaxBufferBytes int
 
 	// For a tls: address, whose certificate must chain to a trusted one and bear its name.

@@ -11,6 +11,7 @@ import (
 type receiver struct {
 	client       *Client
 	world        keeper
+	untold       arrears
 	subscription *Subscription // nil unless updates are wanted.
 	redialer
 }
@@ -77,7 +78,7 @@ func (r *receiver) serve(l *link) (notice, loss error) {
 	}
 }
 
-// settle fails only if the server broke the protocol.
+// If settle fails, the connection is over for good.
 func (r *receiver) settle(response *wire.Response) error {
 	asked := r.client.take(response.Id)
 	if asked == nil {
@@ -96,16 +97,22 @@ func (r *receiver) settle(response *wire.Response) error {
 	if !r.client.options.NoReconnect {
 		r.world.follow(asked, result)
 	}
+	abandoned := asked.decided.Swap(true)
 	switch asked.kind {
+	case kindTick:
+		r.untold.follow(result.(*TickResult), asked.tick.sites, abandoned)
 	case kindClose:
+		r.untold = arrears{}
 		r.endSubscription(fail(CodeFailedPrecondition, "the world was closed"))
 	case kindSubscribe:
 		r.endSubscription(fail(CodeSuperseded, "the client subscribed again"))
-		r.subscription = newSubscription()
-		result = r.subscription
+		if !abandoned {
+			r.subscription = newSubscription()
+			result = r.subscription
+		}
 	}
 	asked.finish(result, nil)
-	return nil
+	return r.untold.check(r.client.options.MaxBufferBytes)
 }
 
 func (r *receiver) publish(in *wire.Update, size int) error {

@@ -22,7 +22,7 @@ type redialer struct {
 
 // After any other notice, the server closed the connection on purpose.
 func (r *receiver) mayRedial(notice, loss error) bool {
-	if r.client.options.NoReconnect || codeOf(loss) == CodeBadResponse {
+	if r.client.options.NoReconnect || codeOf(loss) != CodeDisconnected {
 		return false
 	}
 	switch codeOf(notice) {

@@ -2,6 +2,7 @@ package collide
 
 import (
 	"sync"
+	"sync/atomic"
 
 	"collide/internal/wire"
 )
@@ -31,6 +32,9 @@ type request struct {
 	shape   *wire.Shape
 	tick    *tickRecord
 	asked   []outline
+
+	// Set by whichever comes first: the response, or a caller that stops waiting for good.
+	decided atomic.Bool
 
 	done   chan struct{} // Closed once one of the next two is set.
 	result any

@@ -1,7 +1,5 @@
 package collide
 
-import "sort"
-
 // A roster holds the contacts that the game has been told of. A world that was built again may differ
 // a little, since a contact lasts until twice as far apart as it began; the roster turns those
 // differences into events.
@@ -37,7 +35,7 @@ func (r *roster) reconcile(ticks []Contacts) {
 	}
 	r.corrections = nil
 	add := func(contact Contact, event Event) {
-		contact.Event, contact.Time = event, 0
+		contact.Event = event
 		r.corrections = append(r.corrections, contact)
 	}
 	for pair := range r.penetrating {
@@ -60,28 +58,6 @@ func (r *roster) reconcile(ticks []Contacts) {
 
 // correct adds the corrections to a tick's rows, and forgets them.
 func (r *roster) correct(rows *Contacts, withSites bool) {
-	if len(r.corrections) == 0 {
-		return
-	}
-	own := rows.Len()
-	order := make([]int, 0, own+len(r.corrections))
-	for _, correction := range r.corrections {
-		order = append(order, rows.Len())
-		rows.add(correction)
-	}
-	for row := 0; row < own; row++ {
-		order = append(order, row)
-	}
-	sort.SliceStable(order, func(i, j int) bool {
-		left, right := order[i], order[j]
-		if rows.A[left] != rows.A[right] {
-			return rows.A[left] < rows.A[right]
-		}
-		return rows.B[left] < rows.B[right]
-	})
-	if withSites {
-		rows.OnA.pad(rows.Len())
-		rows.OnB.pad(rows.Len())
-	}
-	*rows, r.corrections = rows.subset(order), nil
+	rows.prepend(r.corrections, withSites)
+	r.corrections = nil
 }
