@@ -1,6 +1,5 @@
 /* collided: reads its configuration and runs the server. */
 #include <fcntl.h>
-#include <malloc.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -11,7 +10,7 @@
 #include "net/log.h"
 #include "net/server.h"
 
-enum { EXIT_USAGE = 2, LARGE_BLOCK_BYTES = 2 << 20 };
+enum { EXIT_USAGE = 2 };
 
 static const char help[] =
     "Usage: collided [--config FILE] [--listen ADDRESS]... [--KEY VALUE]...\n"
@@ -44,15 +43,6 @@ static void allow_many_connections(void) {
         files.rlim_cur = files.rlim_max;
         setrlimit(RLIMIT_NOFILE, &files);
     }
-}
-
-/* Left alone, glibc learns to keep freed blocks of up to 32 MiB, apart for each thread, and the
- * kernel would then see far more than memory_bytes. */
-static void return_large_blocks(void) {
-#ifdef __GLIBC__
-    mallopt(M_MMAP_THRESHOLD, LARGE_BLOCK_BYTES);
-    mallopt(M_TRIM_THRESHOLD, 2 * LARGE_BLOCK_BYTES);
-#endif
 }
 
 /* Or else a client's socket could get the log's number, and libuv aborts on closing such a one. */
@@ -95,7 +85,6 @@ int main(int argc, char **argv) {
         return EXIT_SUCCESS;
     }
     allow_many_connections();
-    return_large_blocks();
     if (server_run(&options, load, &sources, &err) != STATUS_OK) {
         log_line(LOG_ERROR, "%s", err.message);
         return EXIT_FAILURE;

@@ -9,6 +9,7 @@
 
 #include "base/clock.h"
 #include "net/connection.h"
+#include "net/heap.h"
 #include "net/http.h"
 #include "net/insight.h"
 #include "net/listener.h"
@@ -25,7 +26,7 @@ typedef struct {
     uv_loop_t loop;
     uv_async_t wake;
     uv_prepare_t before_sleep;
-    uv_timer_t service_timer, drain_deadline, watchdog;
+    uv_timer_t service_timer, drain_deadline, watchdog, heap_timer;
     uv_signal_t signals[ARRAY_COUNT(handled_signals)];
     listener_list listeners, http_listeners;
     http_site http;
@@ -140,6 +141,7 @@ static int start_handles(server *self) {
     uv_timer_init(&self->loop, &self->service_timer);
     uv_timer_init(&self->loop, &self->drain_deadline);
     uv_timer_init(&self->loop, &self->watchdog);
+    heap_keep_trim(&self->loop, &self->heap_timer);
     uv_prepare_init(&self->loop, &self->before_sleep);
     int failure = uv_async_init(&self->loop, &self->wake, on_wake);
     for (size_t i = 0; failure == 0 && i < ARRAY_COUNT(handled_signals); i++) {
