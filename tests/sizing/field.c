@@ -6,7 +6,7 @@
 #include "base/macros.h"
 #include "sizing/gauge.h"
 
-enum { GROUND = 1, ROW = 100 };
+enum { GROUND = 1, USUAL_ROW = 100 };
 
 static void *take(field *self, size_t count, size_t item_bytes) {
     void *items = arena_alloc(&self->memory, count, item_bytes);
@@ -37,9 +37,10 @@ cld_code field_register_ground(cld_client *client, uint32_t cells, const cld_sha
     return outcome;
 }
 
-static cld_dvec3 on_circle(size_t capsule, double angle) {
-    const size_t row = capsule / ROW;
-    return (cld_dvec3){5 + 3.0 * (double)(capsule % ROW) + 1.5 * cos(angle), 1.1,
+static cld_dvec3 on_circle(const field *self, size_t capsule, double angle) {
+    const size_t width = self->row == 0 ? USUAL_ROW : self->row;
+    const size_t row = capsule / width;
+    return (cld_dvec3){5 + 3.0 * (double)(capsule % width) + 1.5 * cos(angle), 1.1,
                        5 + 3.0 * (double)row + 1.5 * sin(angle)};
 }
 
@@ -53,7 +54,7 @@ cld_tick_input field_tick(field *self, size_t capsules, int number) {
     for (size_t i = 0; i < capsules; i++) {
         const double angle = 0.05 * number + (double)(i * i % 97);
         ids[i] = i + 1;
-        positions[i] = on_circle(i, angle);
+        positions[i] = on_circle(self, i, angle);
         rotations[i] = (cld_quat){0, (float)sin(angle / 2), 0, (float)cos(angle / 2)};
     }
     for (size_t i = 0; i < put_count; i++) {
@@ -74,7 +75,7 @@ cld_query field_rays(field *self, size_t count, size_t capsules) {
     float *lengths = take(self, count, sizeof *lengths);
     for (size_t i = 0; i < count; i++) {
         const double angle = 2.4 * (double)i;
-        origins[i] = on_circle(i * 7919 % capsules, angle);
+        origins[i] = on_circle(self, i * 7919 % capsules, angle);
         directions[i] = (cld_vec3){(float)cos(angle), -0.05f, (float)sin(angle)};
         lengths[i] = 30;
     }

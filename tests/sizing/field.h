@@ -8,9 +8,10 @@
 /* A side of a quarter of a million triangles, with room for 10,000 capsules. */
 enum { FIELD_USUAL_CELLS = 354 };
 
-/* Holds what the last call returned. Zeroed, it is empty. */
+/* Zeroed, it is empty. */
 typedef struct {
-    arena memory;
+    size_t row;   /* How many capsules run side by side; 0 is 100. */
+    arena memory; /* Holds what the last call returned. */
 } field;
 
 /* As shape 1. */

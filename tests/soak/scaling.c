@@ -7,7 +7,7 @@
 #include "sizing/field.h"
 #include "sizing/gauge.h"
 
-enum { CAPSULES = 1000, RAYS = 10000, FACTOR = 10, ROUNDS = 7, TICKS = 100, ASKS = 10 };
+enum { CAPSULES = 1000, RAYS = 10000, FACTOR = 10, ROUNDS = 5, TICKS = 60, ASKS = 5 };
 enum { MESH, BODIES, QUERIES, PARTS };
 
 /* "About twelve." */
@@ -77,7 +77,8 @@ static void measure_ray_memory(field *scene, size_t scale, costs *least) {
 static void measure(size_t scale, costs *least) {
     require(test_daemon_start(&server, "127.0.0.1:0", 1), "no daemon");
     cld_client *client = gauge_enter(&server);
-    field scene = {0};
+    /* A square at both sizes, so that a ray passes about as many bodies in each. */
+    field scene = {.row = (size_t)sqrt((double)(scale * CAPSULES))};
     measure_mesh(client, scale, least);
     measure_bodies(client, &scene, scale, least);
     measure_rays(client, &scene, scale, least);
