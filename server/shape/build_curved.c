@@ -5,11 +5,12 @@
 #include "shape/check_curved.h"
 #include "shape/curved_ball.h"
 #include "shape/patches.h"
+#include "shape/raycast.h"
 
 /* A Bezier patch takes the memory and the time of about this many triangles. */
 enum { TRIANGLES_PER_PIECE = 64 };
 
-enum { DEEPEST_WITNESS = 60, WITNESS_STRIDE = 6, MAX_WITNESS_CELLS = 1 << 16 };
+enum { DEEPEST_WITNESS = 60, WITNESS_STRIDE = 6, MAX_WITNESS_CELLS = 1 << 16, FACTOR_LINES = 64 };
 
 static curved *start_surface(shape_builder *b) {
     curved *made = shape_builder_alloc(b, 1, sizeof *made);
@@ -166,6 +167,25 @@ static bool has_inside(const curved *made) {
     return false;
 }
 
+/* A skew line misses singular points and curves, but not a whole surface that has no gradient. */
+static bool has_repeated_factor(const curved *made) {
+    uint32_t count = 0; /* The caps' leaves come last. */
+    while (count < made->leaf_count && made->leaves[count].cell.piece == 0) {
+        count++;
+    }
+    int found = 0;
+    for (uint32_t i = 0; count > 0 && i < FACTOR_LINES; i++) {
+        const surface_cell *cell = &made->leaves[i * count / FACTOR_LINES].cell;
+        const dvec3 width = dvec3_sub(cell->high, cell->low);
+        const dvec3 way = dvec3_mul(width, skew_direction((int)i % SKEW_DIRECTIONS));
+        const dvec3 through = dvec3_add(cell->low, dvec3_mul(width, dvec3_of(0.43, 0.53, 0.59)));
+        const univariate line =
+            polynomial_along(&made->form.solid->f, dvec3_step(through, way, -8), way);
+        found += univariate_has_repeated_root(&line, 4, 12);
+    }
+    return found > 2;
+}
+
 status shape_build_implicit(shape_builder *b, const implicit_spec *spec, error *err) {
     if (check_implicit(spec, err) != STATUS_OK) {
         return STATUS_INVALID_ARGUMENT;
@@ -186,6 +206,11 @@ status shape_build_implicit(shape_builder *b, const implicit_spec *spec, error *
         return error_set(err, STATUS_INVALID_ARGUMENT,
                          "implicit is an empty solid: its terms add up to less than 0 nowhere "
                          "within half_extents");
+    }
+    if (has_repeated_factor(made)) {
+        return error_set(err, STATUS_INVALID_ARGUMENT,
+                         "implicit.terms have a repeated factor, such as y^3, whose surface has no "
+                         "normal: use each factor once");
     }
     made->box = bounds_intersection(&made->box, &(bounds){.half = solid->half});
     return finish_surface(b, err);

@@ -29,15 +29,20 @@ static double root_between(const univariate *p, double low, double high, bool ri
 }
 
 /* Between two roots of its derivative, a polynomial only rises or only falls. */
+static univariate derivative_of(const univariate *p) {
+    univariate derivative = {.degree = p->degree - 1};
+    for (int i = 1; i <= p->degree; i++) {
+        derivative.of[i - 1] = i * p->of[i];
+    }
+    return derivative;
+}
+
 int univariate_roots(const univariate *p, double low, double high,
                      double roots[POLYNOMIAL_MAX_ORDER]) {
     if (p->degree == 0) {
         return 0;
     }
-    univariate derivative = {.degree = p->degree - 1};
-    for (int i = 1; i <= p->degree; i++) {
-        derivative.of[i - 1] = i * p->of[i];
-    }
+    const univariate derivative = derivative_of(p);
     double turns[POLYNOMIAL_MAX_ORDER];
     const int turn_count = univariate_roots(&derivative, low, high, turns);
     double unused = 0;
@@ -55,6 +60,32 @@ int univariate_roots(const univariate *p, double low, double high,
         low = end;
     }
     return count;
+}
+
+static bool is_level_root(const univariate *p, double t) {
+    univariate sizes = *p;
+    for (int i = 0; i <= p->degree; i++) {
+        sizes.of[i] = fabs(p->of[i]);
+    }
+    double slopes[2];
+    const double values[2] = {univariate_value(p, t, &slopes[0]),
+                              univariate_value(&sizes, fabs(t), &slopes[1])};
+    return fabs(values[0]) < 1e-14 * values[1] && fabs(slopes[0]) < 1e-12 * slopes[1];
+}
+
+/* A repeated root is a simple one of some derivative, and only there can it be found exactly. */
+bool univariate_has_repeated_root(const univariate *p, double low, double high) {
+    for (univariate derivative = *p; derivative.degree > 1;) {
+        derivative = derivative_of(&derivative);
+        double roots[POLYNOMIAL_MAX_ORDER];
+        const int count = univariate_roots(&derivative, low, high, roots);
+        for (int i = 0; i < count; i++) {
+            if (is_level_root(p, roots[i])) {
+                return true;
+            }
+        }
+    }
+    return false;
 }
 
 /* Entry i + 2 is the i-th power, after two zeros for derivatives to use. */

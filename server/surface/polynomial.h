@@ -19,6 +19,9 @@ double univariate_value(const univariate *p, double t, double *slope);
 int univariate_roots(const univariate *p, double low, double high,
                      double roots[POLYNOMIAL_MAX_ORDER]);
 
+/* Whether it and its slope are both 0, but for rounding, somewhere in [low, high]. */
+bool univariate_has_repeated_root(const univariate *p, double low, double high);
+
 typedef struct {
     double coefficient;
     uint8_t powers[3];

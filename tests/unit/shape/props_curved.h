@@ -8,6 +8,15 @@
     shop_build(*state, (shape_spec){SHAPE_IMPLICIT, .implicit = {TERMS(__VA_ARGS__), {x, y, z}}})
 #define SCALED(of, x, y, z)                                                                        \
     shop_build(*state, (shape_spec){SHAPE_SCALED, .scaled = {of, {x, y, z}}})
+#define NUMBERS(...)                                                                               \
+    (const double[]) {                                                                             \
+        __VA_ARGS__                                                                                \
+    }
+#define KNOTS(degree, count, ...)                                                                  \
+    { degree, count, NUMBERS(__VA_ARGS__), ARRAY_COUNT((NUMBERS(__VA_ARGS__))) }
+#define STRAIGHT KNOTS(1, 2, 0, 0, 1, 1)
+#define SHEET(is_solid, ...)                                                                       \
+    ((shape_spec){SHAPE_NURBS, .nurbs = {&(patch_spec){__VA_ARGS__}, 1, is_solid}})
 
 #define XX                                                                                         \
     { 2, 0, 0 }

@@ -4,15 +4,6 @@
 #include "unit/shape/lathe.h"
 #include "unit/shape/props_curved.h"
 
-#define NUMBERS(...)                                                                               \
-    (const double[]) {                                                                             \
-        __VA_ARGS__                                                                                \
-    }
-#define KNOTS(degree, count, ...)                                                                  \
-    { degree, count, NUMBERS(__VA_ARGS__), ARRAY_COUNT((NUMBERS(__VA_ARGS__))) }
-#define STRAIGHT KNOTS(1, 2, 0, 0, 1, 1)
-#define SHEET(is_solid, ...)                                                                       \
-    ((shape_spec){SHAPE_NURBS, .nurbs = {&(patch_spec){__VA_ARGS__}, 1, is_solid}})
 #define SOLID(half, ...)                                                                           \
     ((shape_spec){SHAPE_IMPLICIT, .implicit = {TERMS(__VA_ARGS__), {1, half, 1}}})
 
@@ -48,6 +39,11 @@ static void test_bad_shapes_are_refused_with_the_cause(void **state) {
         {SOLID(1, {1, XX}, {1e-9, ONE}), "empty solid"},
         {SOLID(1, {-1, {0, 1, 0}}, {1.5, ONE}), "empty solid"},
         {SOLID(1, {1, XX}, {1, YY}, {1, ZZ}), "empty solid"},
+        {SOLID(1, {1, {0, 7, 0}}), "repeated factor"},
+        {SOLID(1, {-1, {2, 2, 2}}), "repeated factor"},
+        {SOLID(1, {1, {3, 0, 0}}, {-3, {2, 1, 0}}, {3, {1, 2, 0}}, {-1, {0, 3, 0}}),
+         "repeated factor"},
+        {SOLID(1, {1, {4, 0, 0}}, {1, {2, 2, 0}}, {1, {2, 0, 2}}, {-0.25, XX}), "repeated factor"},
     };
     for (size_t i = 0; i < ARRAY_COUNT(cases); i++) {
         shape *built = NULL;
