@@ -72,7 +72,8 @@ enum { MAX_FEET = 12 };
 int curved_feet_at(const part *of, dvec3 point, double reach, const surface_spot *known,
                    surface_foot feet[MAX_FEET]);
 
-/* The same, slower. It also finds those on a shape so thin that a descent can lose its way. */
+/* The same for patches alone, and slower. It also finds those on a shape so thin that a descent can
+ * lose its way. */
 int curved_feet_thoroughly(const part *of, dvec3 point, double reach, const surface_spot *known,
                            surface_foot feet[MAX_FEET]);
 

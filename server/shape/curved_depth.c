@@ -33,40 +33,62 @@ static double thickness_of(const part *of) {
     return middle + of->piece.radius;
 }
 
+static dvec3 way_of(const region_search *self, int region) {
+    const proximity *near = &self->regions.items[region].near;
+    return dvec3_scale(near->normal, self->local.skin - near->distance);
+}
+
 static bool is_explained(region_search *self, const encounter *crossing) {
     for (int i = 0; i < self->regions.count; i++) {
-        const proximity *near = &self->regions.items[i].near;
-        if (curved_escape_clears(&self->local, crossing,
-                                 dvec3_scale(near->normal, self->local.skin - near->distance))) {
+        if (curved_escape_clears(&self->local, crossing, way_of(self, i))) {
             return true;
         }
     }
     return false;
 }
 
-static bool add_region_at(curved_survey *survey, curved_node *const nodes[2], const node_gap *gap) {
-    (void)gap;
-    region_search *self = CONTAINER_OF(survey, region_search, survey);
+/* Starts from the spots in `crossing`, and adds a region if they lead to a new place. */
+static void add_region_from(region_search *self, encounter *crossing) {
     curved_escape *local = &self->local;
     curved_pair *pair = local->pair;
-    encounter crossing;
-    if (!curved_pair_spots(pair, nodes, &crossing)) {
-        return true;
+    pair->b_in_a = self->parts->b_in_a;
+    curved_pair_solve(pair, crossing);
+    if (crossing->distance > self->survey.reach) {
+        return;
     }
-    curved_pair_solve(pair, &crossing);
-    if (crossing.distance > survey->reach) {
-        return true;
-    }
+    self->crossings++;
     curved_escape_start(local, pair, self->parts, true);
-    if (!is_explained(self, &crossing)) {
-        curved_escape_from(local, &crossing, 0, self->most, self->shallow);
+    if (!is_explained(self, crossing)) {
+        curved_escape_from(local, crossing, 0, self->most, self->shallow);
         self->failed = local->way_count == 0 || ++self->searches == MAX_SEARCHES;
         if (!self->failed && curved_escape_length(local) > 0) {
             regions_add(&self->regions, &local->ways[local->best].against.planes[0]);
         }
     }
     pair->b_in_a = self->parts->b_in_a;
-    return !self->failed && ++self->crossings < MAX_CROSSINGS;
+}
+
+static bool add_region_at(curved_survey *survey, curved_node *const nodes[2], const node_gap *gap) {
+    (void)gap;
+    region_search *self = CONTAINER_OF(survey, region_search, survey);
+    encounter crossing;
+    if (curved_pair_spots(self->local.pair, nodes, &crossing)) {
+        add_region_from(self, &crossing);
+    }
+    return !self->failed && self->crossings < MAX_CROSSINGS;
+}
+
+/* Two crossings may share a pair of leaves. Clearing one shows the other. */
+static void add_hidden_regions(region_search *self) {
+    curved_pair *pair = self->local.pair;
+    for (int i = 0; i < self->regions.count && !self->failed; i++) {
+        curved_nearest after = {.reach = self->survey.reach, .enough = self->survey.reach};
+        pair->b_in_a.position = dvec3_add(self->parts->b_in_a.position, way_of(self, i));
+        if (curved_find_nearest(pair, &after)) {
+            add_region_from(self, &after.best);
+        }
+    }
+    pair->b_in_a = self->parts->b_in_a;
 }
 
 static bool holds(const part *of, dvec3 point, workspace *work) {
@@ -85,9 +107,7 @@ static bool stays_buried(const region_search *self, int sheet, dvec3 point) {
     for (int i = -1; i < self->regions.count; i++) {
         pose b_in_a = self->parts->b_in_a;
         if (i >= 0) {
-            const proximity *near = &self->regions.items[i].near;
-            b_in_a.position =
-                dvec3_step(b_in_a.position, near->normal, self->local.skin - near->distance);
+            b_in_a.position = dvec3_add(b_in_a.position, way_of(self, i));
         }
         const curved_pair *pair = self->local.pair;
         const dvec3 there = sheet == 0 ? pose_unapply(&b_in_a, point) : pose_apply(&b_in_a, point);
@@ -148,6 +168,7 @@ static bool add_sheet_regions(region_search *self, curved_pair *pair, double mos
     self->local.pair = pair;
     pair->b_in_a = self->parts->b_in_a;
     curved_survey_near(pair, &self->survey);
+    add_hidden_regions(self);
     for (int i = 0; i < self->regions.count; i++) {
         self->failed |= -self->regions.items[i].near.distance > most;
     }
@@ -225,6 +246,13 @@ dvec3 curved_depth(curved_pair *pair, const encounter *at, findings *found) {
         stuck.near = (proximity){-whole->most, dvec3_of(0, 1, 0), stuck.near.point};
         findings_add(found, &stuck);
         return dvec3_of(0, whole->most, 0);
+    }
+    if (curved_escape_length(whole) < 0 && at->distance == 0) {
+        /* They only touch, and the skin has moved the closest points off that place. */
+        contact touch = curved_pair_contact(pair, at);
+        touch.near.normal = whole->ways[whole->best].direction;
+        findings_add(found, &touch);
+        return whole->ways[whole->best].clear;
     }
     add_way(&whole->ways[whole->best],
             by_regions && (sheets == 2 || curved_escape_length(whole) <= shallow), found);

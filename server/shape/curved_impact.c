@@ -2,6 +2,8 @@
  * a normal that only turned fast then catches up, and one that is new stays so. */
 #include "shape/curved_impact.h"
 
+#include "shape/curved_query.h"
+
 /* A pair has left the surface once it is this much further off than it must be to end contact. */
 #define AIRBORNE 1e-3
 
@@ -18,6 +20,7 @@ typedef struct {
     known_touches known;
     contact_cache cache;
     int looks_left;
+    uint64_t steps_before;
     timed_contact *first;
 } follower;
 
@@ -34,7 +37,8 @@ static bool touches_anew(follower *self, double from, double until,
                          const contact_regions *regions) {
     const double reach = self->distance + ADVANCE_TOLERANCE;
     const double travel = (until - from) * self->speed;
-    const bool is_last = travel <= SHORTEST_STEP || self->looks_left == 0;
+    const bool is_last = travel <= SHORTEST_STEP || self->looks_left == 0 ||
+                         curved_is_weary(self->work, self->steps_before);
     /* One that is deeper than the step explains has only changed sides, as in crossing a sheet. */
     const double deepest_new = self->distance - IMPACT_OVERSHOOT - (is_last ? 0 : travel);
     for (const contact *region = regions->items; region < regions->items + regions->count;
@@ -61,13 +65,22 @@ bool curved_new_touch(const shape *a, const shape *b, const motion *move, double
                       double hold, double from, const known_touches *known,
                       const contact_regions *at_end, workspace *work, timed_contact *first) {
     const double speed = dvec3_norm(move->travel) + motion_swing(move, b->swing);
-    follower self = {
-        a, b, move, distance, hold, speed, work, *known, .looks_left = MAX_LOOKS, .first = first};
+    follower self = {a,
+                     b,
+                     move,
+                     distance,
+                     hold,
+                     speed,
+                     work,
+                     *known,
+                     .looks_left = MAX_LOOKS,
+                     .steps_before = work->curved_steps,
+                     .first = first};
     /* No stride is so long that b could pass through a sheet unseen. */
     const dvec3 half = b->box.half;
     const double stride = real_min(real_min(half.x, half.y), half.z) + distance + 1e-4;
     const int count = 1 + (int)real_min((1 - from) * speed / stride, MAX_STRIDES - 1);
-    for (int i = 0; i < count; i++) {
+    for (int i = 0; i < count && !curved_is_weary(work, self.steps_before); i++) {
         const double until = from + (1 - from) * (i + 1) / count;
         contact_regions regions;
         if (touches_anew(&self, from + (1 - from) * i / count, until,

@@ -29,10 +29,9 @@ static bool goes_on(const locator *self) {
     return self->count < MAX_FEET && self->descents_left > 0;
 }
 
-/* Also chooses the cell's split. */
-static bool may_hold_point(const locator *self, surface_cell *cell) {
+static bool may_hold_point(const locator *self, surface_cell cell) {
     cell_hull hull;
-    surface_hull(&self->of->form, NULL, dvec3_splat(0), cell, &hull);
+    surface_hull(&self->of->form, NULL, dvec3_splat(0), &cell, &hull);
     dvec3 low = dvec3_splat(INFINITY);
     dvec3 high = dvec3_splat(-INFINITY);
     for (uint32_t i = 0; i < hull.count; i++) {
@@ -63,7 +62,8 @@ static void try_cell(locator *self, const surface_cell *cell, int halvings) {
     const bool arrived = dvec3_distance(foot->jet.point, self->point) <= self->reach;
     self->count += arrived && !covered;
     surface_cell whole = *cell;
-    if (!arrived && halvings > 0 && may_hold_point(self, &whole)) {
+    whole.split = (uint32_t)halvings % 2;
+    if (!arrived && halvings > 0 && may_hold_point(self, whole)) {
         for (int k = 0; k < 2 && goes_on(self); k++) {
             const surface_cell half = cell_half(&whole, k);
             try_cell(self, &half, halvings - 1);

@@ -7,7 +7,7 @@
 
 /* Where whole surfaces are equally near, there is no end of cells. After each this many steps, the
  * search settles for half the precision, so that it still comes to every part of them. */
-enum { PATIENCE = 1 << 12, STEPS_PER_SOLVE = 8 };
+enum { PATIENCE = 1 << 12 };
 
 typedef struct {
     curved_pair *pair;
@@ -46,8 +46,8 @@ static void set_limit(near_search *self) {
 }
 
 static void offer(near_search *self, encounter *found) {
-    self->pair->steps += STEPS_PER_SOLVE;
     curved_pair_approach(self->pair, self->nearest->enough, found);
+    self->pair->steps += found->effort / EFFORT_PER_STEP;
     if (found->distance < self->nearest->best.distance) {
         if (found->distance > self->nearest->enough) {
             curved_pair_follow(self->pair, found);

@@ -44,6 +44,9 @@ typedef struct {
 /* `map`, unless it is NULL, is applied to the frame of a part that is not convex. */
 void curved_side_start(curved_side *side, const part *of, const pose *map);
 
+/* Searches are limited in steps, each a pair of nodes or this much of an encounter's effort. */
+enum { EFFORT_PER_STEP = 4 };
+
 /* a is curved. It points into itself, and its nodes live in the workspace's scratch. */
 typedef struct {
     curved_side sides[2];

@@ -2,6 +2,12 @@
 #pragma once
 #include "shape/sweep.h"
 
+/* One search of surfaces that all but coincide is as dear as thousands of others. What repeats such
+ * searches settles for what it has once they have taken this long. */
+static inline bool curved_is_weary(const workspace *work, uint64_t steps_before) {
+    return work->curved_steps - steps_before > 1 << 17;
+}
+
 /* Where they were closest before, and are now. */
 typedef struct {
     feature_cache features;

@@ -20,7 +20,7 @@ typedef struct {
     int mover;
     motion relative;
     double extent;
-    unsigned steps;
+    unsigned steps, patience;
     bool found;
     timed_contact *first;
 } curved_sweep;
@@ -93,6 +93,7 @@ static void close_in(curved_sweep *self, curved_node *const nodes[2], arrival at
         const motion_state now = move_to(self, at.time);
         curved_pair_solve(&self->pair, &place);
         curved_pair_follow(&self->pair, &place);
+        self->steps += place.effort / EFFORT_PER_STEP;
         const double excess = place.distance - self->level;
         const bool passed =
             place.distance == 0 || (apart > -INFINITY && dvec3_dot(place.normal, at.axis) < -0.5);
@@ -159,7 +160,10 @@ static bool may_touch_sooner(curved_sweep *self, curved_node *const nodes[2], co
 
 static void search(curved_sweep *self, curved_node *const nodes[2], arrival at) {
     /* Surfaces that slide all along each other have no end of cells that nearly touch. */
-    self->finest *= ++self->steps % PATIENCE == 0 ? 2 : 1;
+    if (++self->steps >= self->patience) {
+        self->patience = self->steps + PATIENCE;
+        self->finest *= 2;
+    }
     const int side = curved_pair_choose(nodes, self->finest);
     if (side < 0) {
         touch_hulls(self, nodes, at.time);
@@ -199,6 +203,7 @@ bool curved_first_touch(const part_pair *pair, const motion *move, double target
                          .from = from,
                          .until = until,
                          .mover = extents[1] <= extents[0],
+                         .patience = PATIENCE,
                          .first = first};
     if (self.level < 0) {
         return false;

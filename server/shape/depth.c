@@ -2,6 +2,7 @@
 
 #include "base/macros.h"
 #include "base/sort.h"
+#include "shape/curved_query.h"
 #include "shape/raycast.h"
 #include "shape/seam.h"
 
@@ -171,9 +172,6 @@ typedef struct {
     uint64_t steps_before;
 } whole_shape;
 
-/* One cast along a curved surface can be as dear as thousands along triangles. */
-enum { MAX_CURVED_STEPS = 1 << 16 };
-
 static pose shifted(const whole_shape *self, dvec3 offset) {
     return (pose){self->b_in_a->rotation, dvec3_add(self->b_in_a->position, offset)};
 }
@@ -192,7 +190,7 @@ static bool shape_stops(obstacle *base, dvec3 offset, dvec3 travel, double skin,
     sweep search = {.target = skin, .until = 1, .work = self->work};
     const bool stopped = sweep_shapes(&search, self->a, self->b, &move);
     *hit = search.first;
-    base->is_weary = self->work->curved_steps - self->steps_before > MAX_CURVED_STEPS;
+    base->is_weary = curved_is_weary(self->work, self->steps_before);
     return stopped;
 }
 

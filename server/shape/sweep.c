@@ -191,7 +191,8 @@ static bool touch_when_shifted(const shape *a, const shape *b, const motion *mov
 /* Tries b shifted a little every way, and keeps the latest hit. False if some way gets past. */
 static bool every_shift_touches(const shape *a, const shape *b, const motion *move, double length,
                                 workspace *work, timed_contact *latest, dvec3 *shift) {
-    for (int i = 0; i < LATTICE_DIRECTIONS; i++) {
+    const uint64_t steps_before = work->curved_steps;
+    for (int i = 0; i < LATTICE_DIRECTIONS && !curved_is_weary(work, steps_before); i++) {
         const dvec3 tried = dvec3_scale(lattice_direction(i), length);
         timed_contact hit;
         if (!touch_when_shifted(a, b, move, tried, work, &hit)) {
@@ -248,13 +249,24 @@ static bool lift_clear(const shape *a, const shape *b, const motion *move, works
            dvec3_norm(*shift) <= 4 * SWEEP_TOUCHING;
 }
 
+/* A tip that starts on a sheet may be on either side of it. */
+static bool gets_by_beneath(const shape *a, const shape *b, const motion *move, dvec3 lift,
+                            workspace *work) {
+    pose start = motion_pose(move, 0);
+    start.position = dvec3_sub(start.position, lift);
+    timed_contact hit;
+    return !shape_within(a, b, &start, 0, &(contact_cache){0}, work) &&
+           !touch_when_shifted(a, b, move, dvec3_negate(lift), work, &hit);
+}
+
 /* On a curved surface, b is lifted a little and cast from there. What slides into a rising curve
  * presses on it from the start, though it takes a while to make up for the lift. */
 static bool cast_lifted(const shape *a, const shape *b, const motion *move, dvec3 shift,
                         workspace *work, timed_contact *first) {
     const timed_contact start = *first;
     const double level = real_min(start.touch.near.distance, 0);
-    if (!touch_when_shifted(a, b, move, shift, work, first)) {
+    if (!touch_when_shifted(a, b, move, shift, work, first) ||
+        gets_by_beneath(a, b, move, shift, work)) {
         return false;
     }
     rewind_hit(a, b, move, dvec3_dot(shift, first->touch.near.normal) + level, work, first);

@@ -2,7 +2,7 @@
  * to where the model is trusted. That one rule covers saddles, borders and collapsed edges. */
 #include "surface/descent.h"
 
-enum { MAX_STEPS = 48 };
+enum { PLAIN_STEPS = 8, MAX_STEPS = 48 };
 
 /* After a step of this much of the stride, what is left is about its square. */
 #define LAST_STEP 3e-6
@@ -128,6 +128,26 @@ static bool move(const placed_surface *on, const surface_foot *from, const doubl
     return true;
 }
 
+static model_step step_within(const model *m, const surface_jet *jet, double room) {
+    const double low[2] = {real_max(jet->low[0], -room), real_max(jet->low[1], -room)};
+    const double high[2] = {real_min(jet->high[0], room), real_min(jet->high[1], room)};
+    return least_in_box(m, low, high);
+}
+
+/* On a thin shape the way down is a narrow, bent valley, and a long step lands on its wall. A short
+ * one from there regains the floor. Returns the gauge's value where it ends. */
+static double regain_valley(const placed_surface *on, const gauge *measure, double room,
+                            double value, surface_foot *foot) {
+    const model m = model_at(measure, &foot->jet);
+    surface_foot next;
+    if (!move(on, foot, step_within(&m, &foot->jet, room).change, &next)) {
+        return value;
+    }
+    const double reached = gauge_value(measure, next.jet.point);
+    *foot = reached < value ? next : *foot;
+    return real_min(reached, value);
+}
+
 static unsigned held_parameters(const model *m, const surface_jet *jet) {
     const double lengths[2] = {dvec3_largest(jet->first[0]), dvec3_largest(jet->first[1])};
     unsigned held = 0;
@@ -140,18 +160,17 @@ static unsigned held_parameters(const model *m, const surface_jet *jet) {
     return held;
 }
 
-void surface_descend(const placed_surface *on, const gauge *measure, surface_foot *foot) {
+uint32_t surface_descend(const placed_surface *on, const gauge *measure, surface_foot *foot) {
     const surface_jet *jet = &foot->jet;
     const double size = dvec3_largest(jet->point) + dvec3_largest(measure->centre);
     double value = gauge_value(measure, jet->point);
     double trust = INFINITY;
     model m = model_at(measure, jet);
-    for (int i = 0; i < MAX_STEPS; i++) {
+    uint32_t steps = 0;
+    while (steps++ < MAX_STEPS) {
         const double stride = jet->stride;
         const double room = real_min(trust, stride);
-        const double low[2] = {real_max(jet->low[0], -room), real_max(jet->low[1], -room)};
-        const double high[2] = {real_min(jet->high[0], room), real_min(jet->high[1], room)};
-        const model_step step = least_in_box(&m, low, high);
+        const model_step step = step_within(&m, jet, room);
         const double length = real_max(fabs(step.change[0]), fabs(step.change[1]));
         const double noise = 4e-15 * size * m.pull;
         const bool last = length <= LAST_STEP * real_min(stride, size + 1);
@@ -159,8 +178,11 @@ void surface_descend(const placed_surface *on, const gauge *measure, surface_foo
             break;
         }
         surface_foot next;
-        const double reached =
+        double reached =
             move(on, foot, step.change, &next) ? gauge_value(measure, next.jet.point) : INFINITY;
+        if (steps > PLAIN_STEPS && !last && reached < INFINITY) {
+            reached = regain_valley(on, measure, length / 4, reached, &next);
+        }
         if (reached <= value + noise) {
             const bool whole = length < room && next.spot.piece == foot->spot.piece &&
                                next.jet.dependent == jet->dependent;
@@ -178,4 +200,5 @@ void surface_descend(const placed_surface *on, const gauge *measure, surface_foo
         }
     }
     foot->held = held_parameters(&m, jet);
+    return steps;
 }

@@ -27,8 +27,8 @@ typedef struct {
 
 void surface_stand(const placed_surface *on, const surface_spot *spot, surface_foot *foot);
 
-/* Goes downhill in the gauge, and never leaves the surface. */
-void surface_descend(const placed_surface *on, const gauge *measure, surface_foot *foot);
+/* Goes downhill in the gauge, and never leaves the surface. Returns how many steps it took. */
+uint32_t surface_descend(const placed_surface *on, const gauge *measure, surface_foot *foot);
 
 /* The unit normal, to the same side all over a piece, or 0 at a singular point. */
 dvec3 surface_normal(const placed_surface *on, const surface_foot *foot);

@@ -102,7 +102,7 @@ static void take_face_normal(const surface_foot *foot, double gap, dvec3 *normal
 
 static void drop_foot(const placed_surface *a, encounter *now) {
     const gauge round = gauge_around(now->b.jet.point);
-    surface_descend(a, &round, &now->a);
+    now->effort += surface_descend(a, &round, &now->a);
     const dvec3 gap = dvec3_sub(now->b.jet.point, now->a.jet.point);
     now->distance = dvec3_norm(gap);
     if (now->distance <= meeting_distance(now->a.jet.point)) {
@@ -116,7 +116,7 @@ static void drop_foot(const placed_surface *a, encounter *now) {
 static void step_to_least(const placed_surface *a, const counterpart *b, const gauge *measure,
                           encounter *now) {
     if (b->piece == NULL) {
-        surface_descend(&b->surface, measure, &now->b);
+        now->effort += surface_descend(&b->surface, measure, &now->b);
     } else if (!least_on_convex(b, measure, &now->b.jet.point)) {
         now->b.jet.point = now->a.jet.point;
         now->distance = 0;
@@ -128,6 +128,7 @@ static void step_to_least(const placed_surface *a, const counterpart *b, const g
 void encounter_solve(const placed_surface *a, const counterpart *b, encounter *found) {
     surface_stand(a, &found->a.spot, &found->a);
     found->normal = dvec3_splat(0);
+    found->effort = 0;
     if (b->piece == NULL) {
         surface_stand(&b->surface, &found->b.spot, &found->b);
     } else {
@@ -152,6 +153,7 @@ void encounter_solve(const placed_surface *a, const counterpart *b, encounter *f
         }
         encounter next = *found;
         step_to_least(a, b, &measure, &next);
+        found->effort = next.effort;
         const double moved = dvec3_distance(next.b.jet.point, found->b.jet.point);
         const double gain = found->distance - next.distance;
         const bool settled =

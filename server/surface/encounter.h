@@ -16,6 +16,7 @@ typedef struct {
     surface_foot a, b; /* Of a convex b, only the point is set. */
     double distance;   /* 0 if they meet, and then there is no normal. */
     dvec3 normal;      /* From a to b. */
+    uint32_t effort;   /* The steps of descent that the last solve took. */
 } encounter;
 
 /* Starts from the spots in `found`. All is in the frame that both are placed in. */

@@ -178,6 +178,10 @@ static void test_rare_curved_cases_that_once_went_wrong(void **state) {
         {"a sheet that is wedged in a cave", 5670},
         {"a shallow corner beside a rim", 8928},
         {"a crossing far from the middle of a flat cell", 20001},
+        {"a thin drum whose seam is lost", 27237},
+        {"two wires that only touch", 27216},
+        {"two crossings in one pair of leaves", 29729},
+        {"a point that slides from just inside a sheet", 30595},
     };
     run_rare_cases(*state, &curved_pairs, cases, ARRAY_COUNT(cases));
 }
