@@ -2,7 +2,14 @@
 
 #include <string.h>
 
-#include "unit/shape/mosaic.h"
+#include "base/macros.h"
+#include "support/test.h"
+
+static void *allocate(arena *memory, size_t count, size_t item_bytes) {
+    void *items = arena_alloc_zeroed(memory, count, item_bytes);
+    assert_non_null(items);
+    return items;
+}
 
 outline outline_arc(dvec3 centre, double radius, int first_quarter, uint32_t quarters) {
     static const double square[8] = {1, 1, 0, -1, -1, -1, 0, 1};
@@ -34,7 +41,7 @@ outline outline_spline(uint32_t degree, const double (*points)[2], uint32_t coun
 
 static knot_spec keep_knots(const outline *curve, arena *memory) {
     const size_t count = curve->count + curve->degree + 1;
-    double *knots = mosaic_allocate(memory, count, sizeof *knots);
+    double *knots = allocate(memory, count, sizeof *knots);
     memcpy(knots, curve->knots, count * sizeof *knots);
     return (knot_spec){curve->degree, curve->count, knots, count};
 }
@@ -44,8 +51,8 @@ static knot_spec keep_knots(const outline *curve, arena *memory) {
 static patch_spec sweep_along(const outline *profile, const outline *path, bool turns, dvec3 size,
                               arena *memory) {
     const size_t count = (size_t)profile->count * path->count;
-    dvec3 *points = mosaic_allocate(memory, count, sizeof *points);
-    double *weights = mosaic_allocate(memory, count, sizeof *weights);
+    dvec3 *points = allocate(memory, count, sizeof *points);
+    double *weights = allocate(memory, count, sizeof *weights);
     for (size_t i = 0; i < count; i++) {
         const dvec3 p = profile->points[i / path->count], q = path->points[i % path->count];
         points[i] = dvec3_mul(dvec3_of(p.x * q.x, p.y, turns ? p.x * q.y : q.y), size);

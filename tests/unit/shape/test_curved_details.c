@@ -224,11 +224,28 @@ static void test_impacts(void **state) {
     }
 }
 
+/* On a ring's axis the whole ring is equally near, so only the last tick can choose the side. */
+static void test_a_pair_goes_on_from_where_it_was_closest(void **state) {
+    const shape *ring = TORUS(2, 0.5f);
+    const shape *ball = BALL(0.25f);
+    const dvec3 sides[] = {AT(0.6, 0, 0.8), AT(-0.8, 0, -0.6)};
+    for (size_t i = 0; i < ARRAY_COUNT(sides); i++) {
+        contact_cache cache = {0};
+        contact touch;
+        for (int tick = 1; tick >= 0; tick--) {
+            const pose at = pose_from_offset(dvec3_scale(sides[i], 0.01 * tick));
+            shape_contact(ring, ball, &at, INFINITY, &cache, &((shop *)*state)->work, &touch, NULL);
+        }
+        EXPECT(dvec3_distance(touch.near.point, dvec3_scale(sides[i], 1.5)) < 0.05,
+               "case %zu has moved to %g, %g", i, touch.near.point.x, touch.near.point.z);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         SHOP_TEST(test_sites),     SHOP_TEST(test_a_cube_and_a_circle_are_not_taken_for_balls),
         SHOP_TEST(test_manifolds), SHOP_TEST(test_curves),
-        SHOP_TEST(test_impacts),
+        SHOP_TEST(test_impacts),   SHOP_TEST(test_a_pair_goes_on_from_where_it_was_closest),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

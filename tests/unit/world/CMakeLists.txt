@@ -10,6 +10,7 @@ foreach(topic queries rewind)
   collide_test(world_${topic} SOURCES test_${topic}.c inquiry.c USES test_world_rig)
 endforeach()
 collide_test(world_moves SOURCES test_moves.c yard.c USES test_world_rig)
+collide_test(world_curved SOURCES test_curved.c ../shape/lathe.c USES test_world_rig)
 
 # For tests/portable/run.
 add_executable(scene-hash ${PROJECT_SOURCE_DIR}/tests/portable/scene_hash.c)
