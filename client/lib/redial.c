@@ -9,6 +9,7 @@
 enum {
     FIRST_PAUSE_MS = 20,
     MAX_DOUBLINGS = 4,
+    IDLE_PROOF_MS = 500,
     /* A request that kills the server must not go on to kill the whole fleet. */
     MAX_RESTORES_WITHOUT_ANSWER = 3,
 };
@@ -78,10 +79,12 @@ static cld_code try_once(redialer *self, const cld_options *options, server_link
     }
     self->count.connections++;
     self->count.rebuilds += rebuilt;
+    const bool asking = journal_next(&self->kept.unanswered, NULL) != NULL;
+    self->proven = deadline_after(asking ? CLD_FOREVER : IDLE_PROOF_MS);
     /* Without a world nothing has been heard yet: a proxy accepts even when it has no server. */
     if (self->kept.world.open != NULL) {
         self->tries = 0;
-        self->restores += journal_next(&self->kept.unanswered, NULL) != NULL;
+        self->restores += asking;
     }
     return CLD_OK;
 }
@@ -92,7 +95,8 @@ cld_code redial(redialer *self, const cld_options *options, server_link **link, 
         return failure_set(why, CLD_DISCONNECTED, "%.400s, %u times in a row on the same request",
                            loss.message, self->restores + 1);
     }
-    if (self->tries == 0) {
+    if (self->tries == 0 || deadline_left_ms(self->proven) == 0) {
+        self->tries = 0;
         self->give_up = deadline_after(options->reconnect_ms);
     }
     failure cause = loss;

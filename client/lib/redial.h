@@ -9,6 +9,7 @@ typedef struct {
     /* Since the server last answered the game. */
     deadline give_up;
     unsigned tries, restores;
+    deadline proven; /* A link with nothing to ask has shown by then that there is a server. */
     char address[];
 } redialer;
 
