@@ -9,7 +9,7 @@ import (
 
 // Open creates, resumes or joins the one world that the connection works on.
 func (c *Client) Open(ctx context.Context, options OpenOptions) (*Opened, error) {
-	open := options.encode(c.claim)
+	open := options.encode(c.claim.Add(2))
 	return call[*Opened](ctx, c, &request{kind: kindOpen, open: open}, openRequest(open))
 }
 

@@ -5,6 +5,7 @@ import (
 	"crypto/rand"
 	"encoding/binary"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"collide/internal/wire"
@@ -15,7 +16,7 @@ import (
 type Client struct {
 	to      endpoint
 	options Options
-	claim   uint64 // Tells this owner from any other.
+	claim   atomic.Uint64 // The latest open's. Random and odd, so never 0.
 
 	stop    context.CancelFunc
 	stopped chan struct{}
@@ -51,10 +52,11 @@ func Connect(ctx context.Context, address string, options *Options) (*Client, er
 	if c.to, err = parseEndpoint(address, c.options); err != nil {
 		return nil, err
 	}
-	if err = binary.Read(rand.Reader, binary.BigEndian, &c.claim); err != nil {
+	var random uint64
+	if err = binary.Read(rand.Reader, binary.BigEndian, &random); err != nil {
 		return nil, failFrom(err, CodeInternal, "no random number for a claim")
 	}
-	c.claim |= 1
+	c.claim.Store(random | 1)
 	first, err := c.dial(ctx)
 	if err != nil {
 		return nil, err

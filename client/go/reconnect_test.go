@@ -171,6 +171,26 @@ func TestAGuestJoinsAgainOnceTheWorldIsBack(t *testing.T) {
 	}
 }
 
+func TestAGuestIsNotAnsweredFromAWorldThatIsHalfRebuilt(t *testing.T) {
+	server := startDaemon(t)
+	put(open(t, server.address, collide.OpenOptions{World: "match"}), ball(1, at(0, 0, 0)))
+	guest := open(t, server.address, collide.OpenOptions{World: "match", Mode: collide.OpenJoin})
+	server.restart()
+	rebuilder := open(t, server.address, collide.OpenOptions{World: "match"})
+	time.AfterFunc(100*time.Millisecond, func() { rebuilder.SendTick(&collide.Tick{}) })
+	wantEqual(t, must(guest.Ask(ctx)).Tick, uint64(1))
+}
+
+func TestAnUnansweredCreateSparesAWorldThatItDidNotMake(t *testing.T) {
+	var opens atomic.Int32
+	kept := collide.OpenOptions{World: "kept", Settings: collide.Settings{Keep: true}}
+	client := open(t, relay(t, startDaemon(t), func(request *wire.Request, now stage) bool {
+		return request.GetOpen() != nil && now == afterDaemon && opens.Add(1) == 2
+	}), kept)
+	check(client.Close(ctx, false))
+	wantCode(t, errorOf(client.Open(ctx, kept)), collide.CodeAlreadyExists)
+}
+
 func TestThePauseDoesNotCountAgainstTheTimeout(t *testing.T) {
 	server := startDaemon(t)
 	const timeout = time.Second

@@ -107,7 +107,7 @@ func (r *receiver) pause(trying context.Context) bool {
 	if r.tries <= maxDoublings {
 		least = firstPause << (r.tries - 1)
 	}
-	timer := time.NewTimer(least + time.Duration(r.client.claim>>(1+r.tries%32))%least)
+	timer := time.NewTimer(least + time.Duration(r.client.claim.Load()>>(1+r.tries%32))%least)
 	defer timer.Stop()
 	select {
 	case <-timer.C:

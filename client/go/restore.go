@@ -37,7 +37,7 @@ func (r *restorer) restore() error {
 	}
 	var err error
 	if open := r.world.open; open.GetMode() == wire.OpenMode_OPEN_MODE_JOIN {
-		_, err = r.open(open)
+		err = r.joinAgain()
 	} else if open != nil {
 		err = r.ownAgain()
 	}
@@ -146,6 +146,16 @@ func (r *restorer) undoOpen(open *wire.Open, followed bool) error {
 	}
 	if r.awaited == 0 {
 		return nil // Any refusal will be the game's to hear, when its own request is sent again.
+	}
+	return err
+}
+
+// A new world without a tick is still being rebuilt, and would answer as if it were empty.
+func (r *restorer) joinAgain() error {
+	opened, err := r.open(r.world.open)
+	if err == nil && opened.Epoch != r.world.epoch && opened.Tick == 0 {
+		return fail(CodeNotFound, "world %q has had no tick since it was created again",
+			r.world.open.World)
 	}
 	return err
 }

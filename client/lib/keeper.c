@@ -37,7 +37,7 @@ void keeper_free(keeper *self) {
 
 void keeper_sign(const keeper *self, wire_request *request) {
     if (request->kind_case == WIRE_CASE(REQUEST, OPEN)) {
-        request->open->claim = self->claim;
+        request->open->claim = self->claim + 2 * request->id; /* Odd, so never 0. */
     }
 }
 

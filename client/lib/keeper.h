@@ -18,7 +18,7 @@ typedef struct {
 } kept_world;
 
 typedef struct {
-    uint64_t claim; /* Tells this owner from any other. */
+    uint64_t claim; /* Random. Each open gets a claim of its own from it. */
     journal unanswered;
     /* A big shape's response can come after its world was closed. These are request ids. */
     uint64_t closed_by;     /* The latest close that was answered. */

@@ -326,6 +326,19 @@ static cld_code own_again(restorer *self, bool *rebuilt) {
     return code == CLD_OK ? rebuild(self) : code;
 }
 
+/* A new world without a tick is still being rebuilt, and would answer as if it were empty. */
+static cld_code join_again(restorer *self) {
+    const kept_world *world = &self->kept->world;
+    const cld_code code = call(self, REQUEST(OPEN, open, world->open), CLD_MESSAGE_OPENED);
+    if (code == CLD_OK && self->response->opened.epoch != world->epoch &&
+        self->response->opened.tick == 0) {
+        return failure_set(self->why, CLD_NOT_FOUND,
+                           "world \"%s\" has had no tick since it was created again",
+                           world->open->world);
+    }
+    return code;
+}
+
 static cld_code send_again(restorer *self, const journal_entry *entry) {
     if (entry->kind != WIRE_CASE(REQUEST, TICK) || !self->tick_was_applied) {
         return link_send(self->link, entry->bytes, entry->size, self->why);
@@ -342,16 +355,14 @@ static cld_code send_again(restorer *self, const journal_entry *entry) {
 
 cld_code restore(keeper *kept, server_link *link, int timeout_ms, bool *rebuilt, failure *why) {
     restorer self = {.kept = kept, .link = link, .timeout_ms = timeout_ms, .why = why};
-    wire_open *open = kept->world.open;
+    const wire_open *open = kept->world.open;
     cld_code code = CLD_OK;
     const journal_entry *at = NULL;
     while (code == CLD_OK && (at = journal_next(&kept->unanswered, at)) != NULL) {
         code = at->kind == WIRE_CASE(REQUEST, OPEN) ? undo_open(&self, at) : CLD_OK;
     }
     if (code == CLD_OK && open != NULL) {
-        code = open->mode == WIRE_MODE(JOIN)
-                   ? call(&self, REQUEST(OPEN, open, open), CLD_MESSAGE_OPENED)
-                   : own_again(&self, rebuilt);
+        code = open->mode == WIRE_MODE(JOIN) ? join_again(&self) : own_again(&self, rebuilt);
     }
     kept->dropped_below = kept->closed_by;
     while (code == CLD_OK && (at = journal_next(&kept->unanswered, at)) != NULL) {

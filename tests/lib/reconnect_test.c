@@ -258,6 +258,46 @@ static void test_a_drain_goes_unseen_and_a_guest_starts_over(void **state) {
     expect_events(game, COUPLES(1), "1-2 end");
 }
 
+static void test_a_guest_is_not_answered_from_a_world_that_is_half_rebuilt(void **state) {
+    stage *self = *state;
+    expect_events(enter(self, self->address, CLD_OPEN_CREATE, NEVER), COUPLES(0), "1-2 begin");
+    cld_client *early = enter(self, self->address, CLD_OPEN_JOIN, 50);
+    cld_client *late = enter(self, self->address, CLD_OPEN_JOIN, PATIENCE_MS);
+    restart(self, SIGKILL);
+    cld_client *rebuilder = enter(self, self->address, CLD_OPEN_CREATE, NEVER);
+    assert_int_equal(cld_ask(early, NULL, 0, NULL), CLD_DISCONNECTED);
+    assert_non_null(strstr(cld_last_error(early), "has had no tick"));
+    expect_events(rebuilder, COUPLES(0), "1-2 begin");
+    assert_int_equal(cld_ask(late, NULL, 0, NULL), CLD_OK);
+}
+
+static void test_an_unanswered_create_spares_a_world_that_it_did_not_make(void **state) {
+    stage *self = *state;
+    cld_client *game = enter(self, self->middle.address, CLD_OPEN_CREATE, PATIENCE_MS);
+    const cld_open_options kept = {.world = "kept", .settings.keep = true};
+    assert_int_equal(cld_close(game, true), CLD_OK);
+    assert_int_equal(cld_open(game, &kept, NULL), CLD_OK);
+    assert_int_equal(cld_close(game, false), CLD_OK);
+    relay_plan(&self->middle, &(relay_cut){.after_bytes = 0}, 1);
+    assert_int_equal(cld_open(game, &kept, NULL), CLD_ALREADY_EXISTS);
+    assert_int_equal(cld_get_reconnections(game).connections, 1);
+}
+
+static void test_a_client_without_a_world_outlasts_being_sent_away(void **state) {
+    stage *self = *state;
+    cld_client *game = enter(self, self->address, CLD_OPEN_CREATE, 50);
+    assert_int_equal(cld_close(game, true), CLD_OK);
+    test_daemon_signal(&self->daemon, SIGKILL);
+    assert_true(test_daemon_start_with(
+        &self->daemon,
+        (const char *[]){"--listen", self->address, "--open-timeout-ms", "700ms", NULL}));
+    const cld_message *message = NULL;
+    for (int i = 0; i < PATIENCE_MS / 10 && cld_get_reconnections(game).connections < 2; i++) {
+        assert_int_equal(cld_poll(game, 10, &message), CLD_TIMEOUT);
+    }
+    assert_int_equal(cld_open(game, NULL, NULL), CLD_OK);
+}
+
 static void test_a_former_owner_never_takes_the_world_back(void **state) {
     stage *self = *state;
     cld_client *told = enter(self, self->address, CLD_OPEN_CREATE, PATIENCE_MS);
@@ -313,6 +353,9 @@ int main(void) {
         STAGE_TEST(test_a_world_that_is_larger_than_a_frame_is_rebuilt),
         STAGE_TEST(test_a_late_shape_of_a_closed_world_stays_out_of_the_next),
         STAGE_TEST(test_a_drain_goes_unseen_and_a_guest_starts_over),
+        STAGE_TEST(test_a_guest_is_not_answered_from_a_world_that_is_half_rebuilt),
+        STAGE_TEST(test_an_unanswered_create_spares_a_world_that_it_did_not_make),
+        STAGE_TEST(test_a_client_without_a_world_outlasts_being_sent_away),
         STAGE_TEST(test_a_former_owner_never_takes_the_world_back),
         STAGE_TEST(test_a_world_of_another_is_resumed_but_not_rebuilt),
         STAGE_TEST(test_it_gives_up_in_the_end),

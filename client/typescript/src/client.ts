@@ -40,8 +40,6 @@ export interface Reconnections {
  */
 export class Client {
     readonly #session: Session;
-    /** Tells this owner from any other. */
-    readonly #claim = randomBytes(8).readBigUInt64LE() | 1n;
 
     private constructor(session: Session) {
         this.#session = session;
@@ -64,7 +62,8 @@ export class Client {
     /** Creates a world unless `mode` says otherwise. Without a name, it is private. */
     open(options: OpenOptions = {}): Promise<Opened> {
         const mode = options.mode ?? OpenMode.Create;
-        return this.#call("open", { ...options, mode, claim: this.#claim });
+        const claim = randomBytes(8).readBigUInt64LE() | 1n;
+        return this.#call("open", { ...options, mode, claim });
     }
 
     /** Leaves the world, and keeps the connection. */

@@ -82,6 +82,15 @@ async function ownAgain(server: Errand, world: KeptWorld, doubtful: Call[]): Pro
     return true;
 }
 
+/** A new world without a tick is still being rebuilt, and would answer as if it were empty. */
+async function joinAgain(server: Errand, world: KeptWorld): Promise<void> {
+    const { epoch, tick } = await server.call("open", world.open);
+    if (epoch !== world.epoch && tick === 0) {
+        const message = `world "${world.open.world}" has had no tick since it was created again`;
+        throw new CollideError(Code.NotFound, message);
+    }
+}
+
 /** `doubtful` were sent and not answered. Returns whether the world had to be rebuilt. */
 export async function restore(
     server: Errand,
@@ -92,7 +101,7 @@ export async function restore(
         await undoOpen(server, call.request().open as DecodedOpen, call === doubtful.at(-1));
     }
     if (world?.open.mode === OpenMode.Join) {
-        await server.call("open", world.open);
+        await joinAgain(server, world);
         return false;
     }
     return world !== undefined && ownAgain(server, world, doubtful);
