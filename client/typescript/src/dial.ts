@@ -46,6 +46,7 @@ export function dial(
     read: (bytes: Buffer) => void,
 ): Promise<net.Socket> {
     return new Promise((resolve, reject) => {
+        signal.throwIfAborted();
         const buffer = Buffer.allocUnsafeSlow(READ_BYTES);
         const callback = (size: number): boolean => {
             read(buffer.subarray(0, size));

@@ -115,6 +115,44 @@ test("bodies that do not fit one frame are rebuilt in several", async (t) => {
     );
 });
 
+test("a first tick that filled a frame can be rebuilt", async (t) => {
+    const relay = await startRelay(t, { flags: ["--frame-bytes", "16384"] });
+    const client = await connectFor(t, relay.address);
+    await client.open({ world: "w" });
+    await client.tick({ put: Array.from({ length: 340 }, (_, i) => ball(1 + i, 3 * i)) });
+    await relay.restart();
+    assert.deepEqual([...(await client.ask([down(30)])).answers[0].hits.bodies], [11]);
+});
+
+test("ticks of big bodies that each filled a frame can be rebuilt", async (t) => {
+    const relay = await startRelay(t, { flags: ["--frame-bytes", "16384"] });
+    const client = await connectFor(t, relay.address);
+    const hull = (id, count) => {
+        const points = Array.from({ length: 3 * count }, (_, i) => Math.sin(i * i));
+        return { ...ball(id, 10 * id), shape: shapes.hull(points) };
+    };
+    await client.open({ world: "w" });
+    await client.tick({ put: [hull(1, 600)] });
+    await client.tick({ put: [hull(2, 1000)] });
+    await relay.restart();
+    assert.deepEqual([...(await client.ask([down(20)])).answers[0].hits.bodies], [2]);
+});
+
+test("a client that is disconnected as it starts to reconnect stays away", async (t) => {
+    const { relay, client } = await start(t, "w");
+    const updates = await client.subscribe();
+    await updates.next();
+    relay.cut();
+    await assert.rejects(updates.next(), { code: Code.Lagging });
+    let connections = 0;
+    relay.server.on("connection", () => connections++);
+    const failure = assert.rejects(client.tick({}), /disconnect was called/);
+    client.disconnect();
+    await failure;
+    await (await connectFor(t, relay.address)).getStatus();
+    assert.equal(connections, 1);
+});
+
 test("an open whose answer was lost is made again", async (t) => {
     const relay = await startRelay(t);
     const client = await connectFor(t, relay.address);

@@ -8,20 +8,27 @@ import type { Replica } from "./replica.js";
 
 /** The most by which a request grows when the server unpacks it. */
 const UNPACKED_PER_BYTE = 32;
+/** The most that a request takes besides its bodies. */
+const TICK_ENVELOPE_BYTES = 32;
 
 /** Splits the bodies into ticks that the server takes, or into `maxTicks` if it must be fewer. */
 function share(bodies: Body[], limits: Record<string, number>, maxTicks: number): Body[][] {
-    // Each size counts a whole request around the body, which leaves room for the real one.
+    const { frame_bytes: frameBytes = Infinity, request_bytes: requestBytes = Infinity } = limits;
+    const mostBytes = frameBytes - TICK_ENVELOPE_BYTES;
+    const usualBytes = Math.min(mostBytes, requestBytes / UNPACKED_PER_BYTE);
+    const emptyBytes = encodeRequest({ tick: {} }).length;
     const sizes = bodies.map(
-        (body) => encodeRequest({ id: 2 ** 32, tick: { put: [body] } }).length,
+        (body) => encodeRequest({ tick: { put: [body] } }).length - emptyBytes,
     );
-    const room = Math.min(limits.frame_bytes, limits.request_bytes / UNPACKED_PER_BYTE);
-    const evenShare = sizes.reduce((sum, size) => sum + size, 0) / maxTicks;
     const ticks: Body[][] = [[]];
+    let unshared = sizes.reduce((sum, size) => sum + size, 0);
     let filled = 0;
     bodies.forEach((body, i) => {
-        if (filled + sizes[i] > room && filled >= evenShare && ticks.length < maxTicks) {
+        const ticksLeft = maxTicks - ticks.length + 1;
+        const room = filled < unshared / ticksLeft ? mostBytes : usualBytes;
+        if (filled + sizes[i] > room && filled > 0 && ticksLeft > 1) {
             ticks.push([]);
+            unshared -= filled;
             filled = 0;
         }
         ticks[ticks.length - 1].push(body);

@@ -79,7 +79,6 @@ export class Redialer {
             const ms = Math.min(leastMs * (1 + Math.random()), Math.max(this.#leftMs(), 1));
             await sleep(ms, undefined, { signal: this.signal });
         }
-        this.signal.throwIfAborted();
     }
 
     #isPassing(error: unknown): boolean {

@@ -1,5 +1,7 @@
-import type { Body, DecodedBody, DecodedTick, TickResult } from "../gen/collide.js";
+import type { Body, DecodedBody, DecodedTick, Pose, TickResult } from "../gen/collide.js";
 import { type KeptShape, Shelf, type ShelfPlan } from "./shelf.js";
+
+const IDENTITY = Float64Array.of(0, 0, 0, 0, 0, 0, 1);
 
 interface KeptBody {
     traits: DecodedBody;
@@ -21,6 +23,16 @@ function blankRejectedRows(tick: DecodedTick, result: TickResult): void {
             tick[field]?.ids.fill(0, row, row + 1);
         }
     }
+}
+
+/** Without what goes without saying, so that a body takes no more room than when it was put. */
+function briefPose(pose: Float64Array): Pose | undefined {
+    const part = (start: number, end: number): Float64Array | undefined => {
+        const values = pose.slice(start, end);
+        return values.every((value, i) => value === IDENTITY[start + i]) ? undefined : values;
+    };
+    const [position, rotation] = [part(0, 3), part(3, 7)];
+    return (position ?? rotation) && { position, rotation };
 }
 
 /** A copy of a world's shapes and bodies, as the answered requests left them. */
@@ -54,7 +66,7 @@ export class Replica {
         const put = bodies.map(({ traits, shape, pose }) => ({
             ...traits,
             shape: plan.mention(shape),
-            pose: { position: pose.slice(0, 3), rotation: pose.slice(3) },
+            pose: briefPose(pose),
         }));
         return { ...plan, put };
     }
@@ -72,7 +84,7 @@ export class Replica {
         if (shape === undefined) {
             return false;
         }
-        const pose = Float64Array.of(0, 0, 0, 0, 0, 0, 1);
+        const pose = IDENTITY.slice();
         pose.set(traits.pose?.position ?? [], 0);
         pose.set(traits.pose?.rotation ?? [], 3);
         this.#remove(traits.id);
