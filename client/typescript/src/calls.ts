@@ -1,7 +1,14 @@
 /** The requests that have no response yet. They are kept as sent, so that they can be sent again. */
 import { Code, CollideError, TimeoutError, errorFrom } from "./errors.js";
-import { type DecodedRequest, type Request, RequestSchema, type Response } from "./gen/collide.js";
+import {
+    type DecodedRequest,
+    type Request,
+    RequestSchema,
+    type Response,
+    type Tick,
+} from "./gen/collide.js";
 import { startTimer } from "./timer.js";
+import { checkLength } from "./wire/check.js";
 import { decode } from "./wire/decode.js";
 import { FRAME_HEADER_BYTES, encodeRequest } from "./wire/encode.js";
 
@@ -27,6 +34,8 @@ export class Call {
     /** Of the frame as it was first made. */
     readonly size: number;
     readonly result: Promise<unknown>;
+    readonly #queryCount: number;
+    readonly #moveCount: number;
     #resolve!: (result: unknown) => void;
     #reject!: (error: CollideError) => void;
     #stopTimer?: () => void;
@@ -39,6 +48,9 @@ export class Call {
     ) {
         this.frame = encodeRequest({ id, [kind]: content ?? null });
         this.size = this.frame.length;
+        const { queries, moves } = content as Tick;
+        this.#queryCount = queries?.length ?? 0;
+        this.#moveCount = moves?.ids?.length ?? 0;
         this.result = this.#promise();
     }
 
@@ -51,6 +63,14 @@ export class Call {
         if (response.error === undefined && response[RESPONSE_TO[this.kind]] === undefined) {
             const message = `the server answered ${this.kind} with the wrong kind of message`;
             throw new CollideError(Code.BadResponse, message);
+        }
+        const { tickResult, answers } = response;
+        const answered = tickResult ?? answers;
+        if (answered !== undefined) {
+            checkLength("answers", answered.answers, this.#queryCount);
+        }
+        if (tickResult !== undefined) {
+            checkLength("moves.ground", tickResult.moves.ground, this.#moveCount);
         }
     }
 

@@ -4,6 +4,7 @@ import { dial } from "./dial.js";
 import { Code, CollideError, errorFrom, hasCode } from "./errors.js";
 import { type Response, ResponseSchema } from "./gen/collide.js";
 import type { FullOptions } from "./options.js";
+import { checkColumns } from "./wire/check.js";
 import { decode } from "./wire/decode.js";
 import { FRAME_HEADER_BYTES } from "./wire/encode.js";
 
@@ -127,6 +128,7 @@ export class Link {
 
     #deliver(body: Buffer): void {
         const response = decode(ResponseSchema, body) as Response;
+        checkColumns(response);
         this.#notice = response.notice && errorFrom(response.notice);
         this.listener?.receive(response, body.length);
     }

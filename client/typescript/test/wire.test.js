@@ -9,7 +9,7 @@ import { Code } from "collide-client";
 import { ResponseSchema } from "../dist/gen/collide.js";
 import { decode } from "../dist/wire/decode.js";
 import { encodeRequest } from "../dist/wire/encode.js";
-import { root } from "./harness.js";
+import { connectFor, listen, root } from "./harness.js";
 
 const image = execFileSync(join(root, "node_modules/.bin/buf"), [
     "build",
@@ -125,6 +125,62 @@ test("an id that a number cannot hold is not rounded", () => {
     assert.throws(() => decode(ResponseSchema, bytes), /above 2\^53/);
 });
 
+test("a result that does not fit together, or fit its request, is a bad response", async (t) => {
+    const xyz = [0, 0, 0];
+    const measures = { distances: [0], normals: xyz, points: xyz };
+    const sites = { features: [3], parts: [0], elements: [0], materials: [0], uv: [0, 0] };
+    const hits = { rows: [0], bodies: [1n], ...measures, sites };
+    const contacts = {
+        ...{ a: [1n], b: [2n], events: [1], times: [0], ...measures, onA: sites, onB: sites },
+        manifolds: { rows: [0], ...measures },
+        curves: [{ row: 0, points: xyz }],
+    };
+    const answers = [
+        { kind: { case: "hits", value: hits } },
+        { kind: { case: "contacts", value: contacts }, separation: xyz },
+    ];
+    const moves = { positions: xyz, ground: [0n], groundNormals: xyz, hits };
+    const good = { contacts, moves, answers };
+
+    /** Copies of `value`, in each of which one array is an item too long. */
+    function* spoil(value) {
+        if (Array.isArray(value) && value !== contacts.curves) {
+            yield [...value, value[0]];
+        }
+        for (const key of typeof value === "object" ? Object.keys(value) : []) {
+            for (const member of spoil(value[key])) {
+                yield Object.assign(structuredClone(value), { [key]: member });
+            }
+        }
+    }
+
+    let result;
+    const mock = await listen(t, (socket) =>
+        socket.on("data", () => {
+            const kind = { case: "tickResult", value: result };
+            const body = toBinary(Response, create(Response, { id: 1n, kind }));
+            socket.write(Buffer.of(0, 0, body.length >> 8, body.length, ...body));
+        }),
+    );
+    const tick = async (reply) => {
+        result = reply;
+        const client = await connectFor(t, mock.address);
+        return client.tick({ moves: { ids: [1], displacements: xyz }, queries: [{}, {}] });
+    };
+    assert.equal((await tick(good)).contacts.b[0], 2);
+    const bad = [
+        ...spoil(good),
+        { ...good, moves: {} },
+        { ...good, moves: { ...moves, hits: { ...hits, rows: [1] } } },
+        { ...good, contacts: { ...contacts, curves: [{ row: 1 }] } },
+        { ...good, contacts: { ...contacts, manifolds: { rows: [1], ...measures } } },
+    ];
+    assert.equal(bad.length, 73);
+    for (const reply of bad) {
+        await assert.rejects(tick(reply), { code: Code.BadResponse, message: /^the server sent/ });
+    }
+});
+
 test("a value that the wire cannot carry is refused, by its path", () => {
     const cases = [
         [{ put: [{}, { id: 1.5 }] }, /^tick\.put\[1\]\.id is 1\.5, not a whole number/],
@@ -140,6 +196,8 @@ test("a value that the wire cannot carry is refused, by its path", () => {
             { moves: { displacements: [[1, 2, 3]] } },
             /displacements\[0\] is \[ 1, 2, 3 \], not a number/,
         ],
+        [{ put: [{ shape: { id: 1, sphere: {} } }] }, /shape has both "id" and "sphere"/],
+        [{ queries: [{ filter: {}, rays: {}, pair: {} }] }, /\[0\] has both "rays" and "pair"/],
         [{ put: [null] }, /^tick\.put\[0\] is null, not an object/],
     ];
     for (const [tick, message] of cases) {

@@ -79,7 +79,10 @@ function presence(field) {
         return field.fieldKind;
     }
     const optional = field.oneof !== undefined || field.message !== undefined;
-    return optional && !isTable(field.message) ? "optional" : "plain";
+    if (!optional || isTable(field.message)) {
+        return "plain";
+    }
+    return field.oneof?.name === "kind" ? "kind" : "optional";
 }
 
 /** @type {(field: DescField, decoded: boolean) => string} */
@@ -119,7 +122,7 @@ function enumSource(type, index) {
 function interfaceSource(message, decoded) {
     const path = [4, file.messages.indexOf(message)];
     const members = message.fields.map((field, at) => {
-        const mark = decoded && presence(field) !== "optional" ? "" : "?";
+        const mark = decoded && !["optional", "kind"].includes(presence(field)) ? "" : "?";
         const member = `${field.localName}${mark}: ${fieldType(field, decoded)}`;
         return `${comment([...path, 2, at], "    ")}    ${member};\n`;
     });

@@ -212,7 +212,7 @@ function writeField(field: Field, value: unknown): void {
             writeColumn(field, value);
         } else if (field.presence === "list") {
             writeList(field, value);
-        } else if (field.presence === "optional" || !isZero(value)) {
+        } else if (field.presence !== "plain" || !isZero(value)) {
             writeValue(field, value);
         }
     } catch (error) {
@@ -229,11 +229,19 @@ function writeMessage(type: Schema, value: unknown): void {
             throw new BadValue(`has "${name}", but may have only: ${[...type.names].join(", ")}`);
         }
     }
+    let kind: string | undefined;
     for (const field of type.fields) {
         const member = (value as Message)[field.name];
-        if (member !== undefined) {
-            writeField(field, member);
+        if (member === undefined) {
+            continue;
         }
+        if (field.presence === "kind") {
+            if (kind !== undefined) {
+                throw new BadValue(`has both "${kind}" and "${field.name}", but may have only one`);
+            }
+            kind = field.name;
+        }
+        writeField(field, member);
     }
 }
 

@@ -13,8 +13,11 @@ export type Scalar =
     | "double"
     | "string";
 
-/** An absent field reads as undefined if it is `optional`, and else as zero or empty. */
-export type Presence = "plain" | "optional" | "list" | "map";
+/**
+ * An absent field reads as undefined if it is `optional` or a `kind`, and else as zero or empty.
+ * A message has at most one of its kinds.
+ */
+export type Presence = "plain" | "optional" | "kind" | "list" | "map";
 
 export enum WireType {
     Varint = 0,
@@ -78,7 +81,7 @@ function wireTypeOf(type: Scalar | Schema): WireType {
 }
 
 function emptyValue(field: Field): unknown {
-    if (field.presence === "optional") {
+    if (field.presence === "optional" || field.presence === "kind") {
         return undefined;
     }
     if (field.presence !== "plain") {
