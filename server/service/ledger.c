@@ -120,7 +120,8 @@ void ledger_note_tick(ledger *usage, const tick_input *input, const rejection_li
     }
     size_t next = 0;
     for (size_t row = 0; row < input->put_count; row++) {
-        if (!put_was_refused(refused, &next, row)) {
+        /* The list is cut short if memory ran out, and a row with a fault has no shape. */
+        if (input->put[row].fault == NULL && !put_was_refused(refused, &next, row)) {
             put_body(usage, input->put[row].id, input->put[row].shape);
         }
     }

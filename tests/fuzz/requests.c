@@ -9,7 +9,7 @@
 #include "fuzz/watchdog.h"
 #include "service/service.h"
 
-enum { CONNECTIONS = 3, MEMORY_BYTES = 64 << 20, USUAL_LOOKS = 2000 };
+enum { CONNECTIONS = 3, MEMORY_BYTES = 64 << 20, REQUEST_BYTES = 1 << 20, USUAL_LOOKS = 2000 };
 
 typedef struct {
     service *host;
@@ -119,6 +119,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t count) {
     stage self = {0};
     service_limits limits = service_default_limits();
     limits.memory_bytes = MEMORY_BYTES;
+    limits.request_bytes = REQUEST_BYTES;
     limits.request_ms = 1;
     const service_options options = {
         .workers = 1, .limits = &limits, .wake = wake, .now_ms = stopped_clock};

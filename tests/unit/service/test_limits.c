@@ -136,6 +136,25 @@ static void test_a_small_frame_cannot_unpack_into_much_memory(void **state) {
     assert_int_equal(peer_call(owner, TICK())->tick_result->number, 1);
 }
 
+static void test_a_tick_may_have_no_room_for_its_rejections(void **state) {
+    enum { MOST = 4000 };
+    service_limits limits = service_default_limits();
+    limits.request_bytes = 1 << 20;
+    assert_true(rig_restart(*state, &limits));
+    peer *owner = rig_open(*state, OPEN(CREATE, "", ));
+    static Collide__V1__Body *bodies[MOST];
+    Collide__V1__Body *shapeless = MESSAGE(Body, body, .id = 1);
+    for (size_t i = 0; i < MOST; i++) {
+        bodies[i] = shapeless;
+    }
+    const Collide__V1__Error *overflow = NULL;
+    for (size_t count = 500; overflow == NULL && count <= MOST; count += 100) {
+        overflow = peer_call(owner, TICK(.n_put = count, .put = bodies))->tick_result->overflow;
+    }
+    expect_error(overflow, STATUS_LIMIT_EXCEEDED, "all the rejections");
+    assert_string_equal(peer_tick(owner, peer_row_of_balls(owner, 2)), "1-2 BEGIN");
+}
+
 static void test_a_burst_does_not_keep_its_buffers(void **state) {
     rig *bench = *state;
     peer *owner = rig_open(bench, OPEN(CREATE, "", ));
@@ -206,6 +225,7 @@ int main(void) {
         RIG_TEST(test_query_work_is_counted_for_each_request),
         RIG_TEST(test_a_runaway_request_is_stopped),
         RIG_TEST(test_a_small_frame_cannot_unpack_into_much_memory),
+        RIG_TEST(test_a_tick_may_have_no_room_for_its_rejections),
         RIG_TEST(test_a_burst_does_not_keep_its_buffers),
         RIG_TEST(test_memory_may_run_out_anywhere),
     };
