@@ -1,11 +1,14 @@
 #include "world/move/touch.h"
 
+enum { MAX_PASSES = 4 };
+
 typedef struct {
     vicinity *around;
     dvec3 at;
     double reach;
     touches *found;
     const obstacle *sources[MAX_TOUCHES]; /* NULL for a whole body. */
+    bool undecided;                       /* Another pass may find more. */
 } survey;
 
 static bool is_hidden(const survey *s, const obstacle *candidate) {
@@ -46,6 +49,7 @@ static void add(survey *s, const neighbour *owner, const proximity *near, const 
     for (int i = s->found->count - 1; i >= 0; i--) {
         if (s->sources[i] != NULL && obstacle_is_behind(s->sources[i], &side, SKIN_TOLERANCE / 4)) {
             drop(s, i);
+            s->undecided = true; /* What that one hid need not be behind this one. */
         }
     }
     if (s->found->count < MAX_TOUCHES || make_room(s, near->distance)) {
@@ -62,8 +66,9 @@ static bool touch_obstacles(survey *s) {
     s->found->count = 0;
     s->found->tightest = s->found->known = s->reach;
     /* Faces first: they are quick, and hide most of the rest. */
-    for (int pass = 0; pass < 2; pass++) {
-        bool undecided = false;
+    s->undecided = true;
+    for (int pass = 0; pass < MAX_PASSES && s->undecided; pass++) {
+        s->undecided = false;
         for (obstacle *next = around->obstacles.items; next != end; next++) {
             neighbour *owner = &around->neighbours.items[next->neighbour];
             if (obstacle_least_gap(next, s->at) > s->reach || owner->is_entered ||
@@ -72,19 +77,16 @@ static bool touch_obstacles(survey *s) {
             }
             proximity near;
             if (pass == 0 && !obstacle_faces(next, &around->mover, s->at, &near)) {
-                undecided = true;
+                s->undecided = true;
                 continue;
             }
-            if (pass == 1 && !obstacle_measure(next, &around->mover, s->at, around->work, &near)) {
+            if (pass > 0 && !obstacle_measure(next, &around->mover, s->at, around->work, &near)) {
                 owner->is_entered = true;
                 return false;
             }
             if (near.distance <= s->reach) {
                 add(s, owner, &near, next->of, next->piece, next);
             }
-        }
-        if (!undecided) {
-            break;
         }
     }
     return true;

@@ -329,6 +329,33 @@ static void test_only_walls_stop_it_and_sensors_see_it_pass(void **state) {
     yard_run(pass_and_bump, NULL);
 }
 
+/* A box's edge rests by a corner that three triangles share. The second is behind the first, which
+ * is behind the third; but the second is not behind the third. */
+static void test_a_surface_counts_again_when_what_hid_it_is_left_out(void **state) {
+    (void)state;
+    static const float corners[][3] = {{-0.397413897f, -0.674420572f, -0.109160476f},
+                                       {-0.494848894f, -0.674420572f, -0.088637404f},
+                                       {-0.428305315f, -0.700563646f, 0.28694243f},
+                                       {-0.299978899f, -0.774256683f, -0.134528212f},
+                                       {-0.330870317f, -0.700563646f, 0.271241136f},
+                                       {-0.3855273f, -0.746787525f, -0.50527101f},
+                                       {-0.480589556f, -0.646951414f, -0.475081496f}};
+    static const uint32_t faces[] = {0, 1, 2, 3, 0, 4, 5, 6, 0};
+    rig r;
+    rig_open(&r, 0.005f);
+    const shape_spec rocks = {SHAPE_MESH, .mesh = {*corners, 7, faces, 3}};
+    body_spec bodies[] = {body_at(1, rig_shape(&r, &rocks), AT(0, 0, 0), MOTION_STATIC),
+                          {.id = 2,
+                           .shape = rig_box(&r, 0.379174232f, 0.664453685f, 0.379174232f),
+                           .pose.rotation = {0, 0.945132675f, 0, 0.326686741f},
+                           .is_character = true}};
+    const tick_result result = rig_tick(
+        &r, (tick_input){
+                .put = bodies, 2, .moves = {1, &bodies[1].id, (float[]){0.03f, -0.005f, 0.01f}}});
+    assert_float_equal(result.moves.positions[0], 0.03, CLOSE);
+    rig_close(&r);
+}
+
 static void test_a_bad_move_is_rejected_alone_and_queries_see_the_rest(void **state) {
     (void)state;
     rig r;
@@ -367,6 +394,7 @@ int main(void) {
         cmocka_unit_test(test_platforms),
         cmocka_unit_test(test_characters_block_each_other_in_order),
         cmocka_unit_test(test_only_walls_stop_it_and_sensors_see_it_pass),
+        cmocka_unit_test(test_a_surface_counts_again_when_what_hid_it_is_left_out),
         cmocka_unit_test(test_a_bad_move_is_rejected_alone_and_queries_see_the_rest),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
