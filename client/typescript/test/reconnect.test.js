@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { setTimeout as sleep } from "node:timers/promises";
 import { Code, Event, Motion, OpenMode, eachContact, hitAt, shapes } from "collide-client";
 import { connectFor, startDaemon, startRelay } from "./harness.js";
 
@@ -177,6 +178,27 @@ test("a guest waits for the owner's rebuild, and subscribes again", async (t) =>
         }
     }
     assert.fail("the updates ended");
+});
+
+test("a guest is not answered from a world that is half rebuilt", async (t) => {
+    const { relay } = await start(t, "w", { noReconnect: true });
+    const guest = await connectFor(t, relay.address);
+    await guest.open({ world: "w", mode: OpenMode.Join });
+    await relay.restart();
+    const rebuilder = await connectFor(t, relay.address);
+    await rebuilder.open({ world: "w" });
+    const [answers] = await Promise.all([guest.ask([]), sleep(100).then(() => rebuilder.tick({}))]);
+    assert.equal(answers.tick, 1);
+});
+
+test("an unanswered create spares a world that it did not make", async (t) => {
+    const relay = await startRelay(t);
+    const client = await connectFor(t, relay.address);
+    const kept = { world: "w", settings: { keep: true } };
+    await client.open(kept);
+    await client.close({ destroy: false });
+    relay.loseNextResponse();
+    await assert.rejects(client.open(kept), { code: Code.AlreadyExists });
 });
 
 test("an owner never displaces its successor, who has no copy", async (t) => {
