@@ -68,6 +68,8 @@ export class RapierEngine implements Engine {
         this.#controller.enableSnapToGround(CHARACTER.snapDistance);
         this.#controller.setMaxSlopeClimbAngle(CHARACTER.maxSlope);
         this.#controller.setMinSlopeSlideAngle(CHARACTER.maxSlope);
+        // This saves over a quarter of the moves' time. Any more, and it makes the players faster.
+        this.#controller.setNormalNudgeFactor(CHARACTER.skin);
         world.step();
     }
 
