@@ -2,20 +2,11 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { test } from "node:test";
-import { fileURLToPath } from "node:url";
-import { buildSync } from "esbuild";
 import { scratch, start, startDaemon, startGame, startViewer, stopAll } from "./programs.js";
 import { crowdTick } from "./scenes.js";
+import { importPage } from "./source.js";
 
 const [BODIES, TICKS, BUDGET_BYTES] = [1000, 120, 1_500_000];
-
-function importSource() {
-    const outfile = join(scratch, "timeline.mjs");
-    const resolveDir = fileURLToPath(new URL("../../client/viewer/src", import.meta.url));
-    const contents = 'export * from "./world/timeline.js"; export * from "./net/feed.js";';
-    buildSync({ stdin: { contents, resolveDir }, bundle: true, format: "esm", outfile });
-    return import(outfile);
-}
 
 async function record() {
     const path = join(scratch, "crowd.collide");
@@ -40,10 +31,7 @@ async function record() {
 
 test("past its budget, a timeline reads a recording again, or forgets a live world's start", async (t) => {
     t.after(stopAll);
-    const { readFeed, reread, Timeline } = await importSource();
-    const viewer = await startViewer(await record());
-    const absoluteFetch = fetch;
-    globalThis.fetch = (path) => absoluteFetch(viewer.address + path);
+    const { readFeed, reread, Timeline } = await importPage(await startViewer(await record()));
 
     let rereads = 0;
     const recorded = new Timeline((...range) => (rereads++, reread(...range)), BUDGET_BYTES);

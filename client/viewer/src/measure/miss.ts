@@ -45,9 +45,10 @@ function stretchOf(cast: Cast, radius: number, { from, to }: Candidate): Operand
 
 /**
  * The nearest body that is not static, as far as the cast got. Undefined if it hit one, if there is
- * none, or if it swept anything but a sphere.
+ * none, if it swept anything but a sphere, or if its answer does not tell how far it got.
  */
 export async function findMiss(cast: Cast, seen: WorldState): Promise<Miss | undefined> {
+    if (cast.hits.some(({ place }) => !place)) return undefined;
     const radius = cast.swept ? cast.swept.form.shape.sphere?.radius : 0;
     const targets = [...seen.bodies.values()].filter((b) => !isStatic(b) && canHit(cast, b));
     const hit = new Set(cast.hits.map(({ body }) => body));

@@ -109,6 +109,7 @@ function addCasts(
     const form = resolveForm(query.sweeps?.shape, shapes);
     const filter = query.filter ?? Filter.create();
     const rejected = new Set(answer.rejections.map((rejection) => rejection.row));
+    const truncated = new Set(told?.truncated);
     for (let row = 0, next = 0; told && row < rows && found.length < MOST_CASTS_A_TICK; row++) {
         const path = rejected.has(row) ? undefined : pathOf(query, row, form);
         if (!path) continue;
@@ -122,7 +123,8 @@ function addCasts(
             const body = told.bodies[next];
             hits.push(query.pick === Pick.PICK_ANY ? { body } : { body, place });
         }
-        const stop = query.pick === Pick.PICK_CLOSEST ? hits[0]?.place?.metres : undefined;
+        const stops = query.pick === Pick.PICK_CLOSEST || truncated.has(row);
+        const stop = stops ? hits.at(-1)?.place?.metres : undefined;
         const [reach, group] = [stop ?? path.length, filter.ignoreGroups[row] ?? 0];
         found.push({ ...moment, ...path, reach, hits, filter, group, rewind: query.rewind });
     }
