@@ -123,6 +123,10 @@ async function recordedShot(page) {
     await view.shows(ballAt(-4), amber);
     await view.lacks(ballAt(-3), amber);
 
+    // Going to a shot's tick shows all of them again.
+    await view.press("#next-shot");
+    await view.says("#inspector", /^Nothing chosen/);
+
     await view.press("#tab-shots");
     await page.getByText("hit body 2 at 5.50 m").dispatchEvent("click");
     await view.says(".verdict", /^It hit body 2 at 5.50 m$/);

@@ -101,6 +101,10 @@ export class Viewer {
         this.follow.addEventListener("input", this.redraw);
         find("frame").addEventListener("click", () => this.frameChoice());
         find("clear").addEventListener("click", () => this.choose({}));
+        // A chosen shot hides all others.
+        for (const id of ["previous-shot", "next-shot"]) {
+            find(id).addEventListener("click", () => this.choose({ body: this.choice.body }));
+        }
     }
 
     private choose(choice: { body?: BodyChoice; shot?: CastChoice }): void {
