@@ -111,6 +111,10 @@ static void test_a_replay_can_stop_and_leave_its_world(void **state) {
         "ray 0,1.61,0 1,0,0 --rewind 34 --ignore-group 1 --ignore-layers 1 -w inquest --json",
         "{'hits':[{'body':'1003','distance':9.88}]}");
     expect_complaint(1, "replay game.collide -w inquest", "exists");
+    scratch_write_json("abandon.jsonl",
+                       "{'open':{'world':'waiting','mode':'OPEN_MODE_CREATE'}}\n{'close':{}}\n");
+    program_run(0, "send abandon.jsonl");
+    expect_complaint(1, "replay game.collide -w waiting", "exists");
     expect_complaint(2, "replay game.collide -w other --workers 2", "--workers");
 }
 

@@ -206,6 +206,18 @@ static outcome leave_world(player *self, bool destroy) {
     return call(self, REQUEST(CLOSE, .close = &leave), COLLIDE__V1__RESPONSE__KIND_DONE, &response);
 }
 
+/* Creating it would wipe a world that awaits its owner. */
+static outcome check_name_is_free(session *run) {
+    const cld_world_status *world = NULL;
+    TRY(session_connect(run));
+    TRY(session_find_world(run, &world));
+    return world == NULL ? OUTCOME_OK
+                         : fail_with(OUTCOME_REFUSED,
+                                     "world '%s' exists, and a replay needs a new one: use another "
+                                     "name, or delete it with `collide destroy`",
+                                     world->name);
+}
+
 static outcome replay(session *run) {
     player self = {.run = run, .path = run->args.operands[0], .until = UINT64_MAX};
     TRY(parse_id("--until", session_option(run, OPTION_UNTIL), &self.until));
@@ -217,6 +229,9 @@ static outcome replay(session *run) {
                                             "with neither --server nor --world");
         }
         run->address = "embedded:";
+    }
+    if (session_has(run, OPTION_WORLD)) {
+        TRY(check_name_is_free(run));
     }
     const int descriptor = open(self.path, O_RDONLY | O_CLOEXEC);
     if (descriptor < 0) {
