@@ -3,7 +3,6 @@
 #include <math.h>
 
 #include "cli/parse.h"
-#include "cli/progress.h"
 
 /* The first of the ids, counting down, under which shapes are registered for the moment before
  * their body holds them. */
@@ -69,55 +68,21 @@ outcome body_parse_ids(session *run, const uint64_t **ids) {
 }
 
 /* Only registering tells what was repaired. An interrupted run may have left the id taken. */
-static outcome pass_shape(passing_shapes *passed, cld_shape shape, uint64_t *id) {
+static outcome pass_shape(void *context, cld_shape shape, uint64_t *id) {
+    passing_shapes *passed = context;
     session *run = passed->run;
     *id = PASSING_SHAPE - passed->count;
     const cld_code stale = cld_release_shape(run->client, *id);
     TRY(session_call(run, stale == CLD_NOT_FOUND ? CLD_OK : stale));
-    const cld_shape_info *info = NULL;
-    progress step;
-    progress_begin(&step, "building the shape at", session_address(run));
-    const cld_code code = cld_register_shape(run->client, *id, shape, &info);
-    progress_end(&step);
-    TRY(session_call(run, code));
+    TRY(model_register(run, *id, shape, "building the shape at", session_address(run)));
     passed->count++;
-    for (size_t i = 0; i < info->warning_count; i++) {
-        complain("warning: %s", info->warnings[i]);
-    }
-    return OUTCOME_OK;
-}
-
-/* The shared meshes go first, so that their ids follow from their indices. */
-static outcome pass_compound(passing_shapes *passed, const import_model *model, cld_shape *out) {
-    cld_part *parts = ARENA_ZEROED(&passed->run->memory, cld_part, model->instance_count + 1);
-    if (parts == NULL) {
-        return fail_with(OUTCOME_REFUSED, "not enough memory for the instances");
-    }
-    for (size_t i = 0; i < model->shared_count; i++) {
-        uint64_t id = 0;
-        TRY(pass_shape(passed, (cld_shape){CLD_SHAPE_MESH, .mesh = model->shared[i]}, &id));
-    }
-    size_t count = 0;
-    if (model->shape.mesh.triangle_count > 0) {
-        TRY(pass_shape(passed, model->shape, &parts[count++].shape));
-    }
-    for (size_t i = 0; i < model->instance_count; i++) {
-        const import_instance *copy = &model->instances[i];
-        const cld_scaled scaled = {PASSING_SHAPE - copy->mesh, copy->scale};
-        cld_part *part = &parts[count++];
-        *part = (cld_part){.shape = scaled.shape, .pose = copy->pose};
-        if (copy->scale.x != 1 || copy->scale.y != 1 || copy->scale.z != 1) {
-            TRY(pass_shape(passed, (cld_shape){CLD_SHAPE_SCALED, .scaled = scaled}, &part->shape));
-        }
-    }
-    *out = (cld_shape){CLD_SHAPE_COMPOUND, .compound = {parts, count}};
     return OUTCOME_OK;
 }
 
 static outcome pass_and_put(passing_shapes *passed, cld_body body, const import_model *model,
                             const cld_tick_result **result) {
-    if (model != NULL && model->instance_count > 0) {
-        TRY(pass_compound(passed, model, &body.shape));
+    if (model != NULL) {
+        TRY(model_assemble(passed->run, model, pass_shape, passed, &body.shape));
     }
     if (passed->run->read_a_file) {
         uint64_t id = 0;

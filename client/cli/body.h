@@ -13,6 +13,6 @@ outcome body_parse_character(const session *run, cld_character *character, cld_b
 /* Reads every operand as an id. */
 outcome body_parse_ids(session *run, const uint64_t **ids);
 
-/* `model` is NULL, or the file whose instances belong to the body too. */
+/* `model` is NULL, or the file that gives the body its shape. */
 outcome body_put(session *run, cld_body body, const import_model *model,
                  const cld_tick_result **result);

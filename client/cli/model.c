@@ -89,6 +89,51 @@ outcome model_read(session *run, const char *path, model_use use, bool share, im
     return put_to_use(path, use, &out->shape);
 }
 
+outcome model_assemble(session *run, const import_model *model, model_registrar *enrol,
+                       void *context, cld_shape *out) {
+    if (model->instance_count == 0) {
+        *out = model->shape;
+        return OUTCOME_OK;
+    }
+    uint64_t *shared = ARENA_ARRAY(&run->memory, uint64_t, model->shared_count);
+    cld_part *parts = ARENA_ZEROED(&run->memory, cld_part, model->instance_count + 1);
+    if (shared == NULL || parts == NULL) {
+        return fail_with(OUTCOME_REFUSED, "not enough memory for the instances");
+    }
+    for (size_t i = 0; i < model->shared_count; i++) {
+        TRY(enrol(context, (cld_shape){CLD_SHAPE_MESH, .mesh = model->shared[i]}, &shared[i]));
+    }
+    size_t count = 0;
+    if (model->shape.mesh.triangle_count > 0) {
+        TRY(enrol(context, model->shape, &parts[count++].shape));
+    }
+    for (size_t i = 0; i < model->instance_count; i++) {
+        const import_instance *copy = &model->instances[i];
+        const cld_scaled scaled = {shared[copy->mesh], copy->scale};
+        cld_part *part = &parts[count++];
+        *part = (cld_part){.shape = scaled.shape, .pose = copy->pose};
+        if (copy->scale.x != 1 || copy->scale.y != 1 || copy->scale.z != 1) {
+            TRY(enrol(context, (cld_shape){CLD_SHAPE_SCALED, .scaled = scaled}, &part->shape));
+        }
+    }
+    *out = (cld_shape){CLD_SHAPE_COMPOUND, .compound = {parts, count}};
+    return OUTCOME_OK;
+}
+
+outcome model_register(session *run, uint64_t id, cld_shape shape, const char *doing,
+                       const char *what) {
+    const cld_shape_info *info = NULL;
+    progress step;
+    progress_begin(&step, doing, what);
+    const cld_code code = cld_register_shape(run->client, id, shape, &info);
+    progress_end(&step);
+    TRY(session_call(run, code));
+    for (size_t i = 0; i < info->warning_count; i++) {
+        complain("warning: %s", info->warnings[i]);
+    }
+    return OUTCOME_OK;
+}
+
 outcome model_check_options_used(const session *run) {
     for (size_t i = 0; i < OPTION_COUNT && !run->read_a_file; i++) {
         if ((FILE_OPTIONS >> i & 1) != 0 && session_has(run, (option)i)) {

@@ -18,6 +18,18 @@ typedef enum { MODEL_AS_MESH, MODEL_AS_SOLID, MODEL_AS_HULL } model_use;
 /* With `share`, part of a mesh may be left in the model's instances. */
 outcome model_read(session *run, const char *path, model_use use, bool share, import_model *out);
 
+/* Registers a shape, and gives the id that it chose. */
+typedef outcome model_registrar(void *context, cld_shape shape, uint64_t *id);
+
+/* The model's whole shape. With instances it is a compound, whose parts are registered first. */
+outcome model_assemble(session *run, const import_model *model, model_registrar *enrol,
+                       void *context, cld_shape *out);
+
+/* Registers a shape in the open world, and warns of what was repaired. `doing` and `what` are for
+ * progress_begin. */
+outcome model_register(session *run, uint64_t id, cld_shape shape, const char *doing,
+                       const char *what);
+
 /* Refuses FILE_OPTIONS if no file has been read. */
 outcome model_check_options_used(const session *run);
 

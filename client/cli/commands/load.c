@@ -38,7 +38,6 @@ static outcome load(session *run) {
     TRY(parse_choice("--as", session_option(run, OPTION_AS), MODEL_USES, &use));
     TRY(body_parse_options(run, &body));
     TRY(model_read(run, run->args.operands[0], (model_use)use, true, &model));
-    body.shape = model.shape;
 
     TRY(session_own(run, true));
     if (body.id == 0) {

@@ -9,11 +9,18 @@
 
 #include "cli/escape.h"
 #include "cli/parse.h"
-#include "cli/progress.h"
 #include "lib/marshal.h"
 #include "recording/recording.h"
 
 enum { MODEL_BODY = 1 };
+
+/* Writes the recording that stands for a model. */
+typedef struct {
+    session *run;
+    const char *path;
+    recording_writer file;
+    uint64_t shape_count;
+} model_recorder;
 
 static outcome describe(view_subject *self, const char *kind, const char *name,
                         const import_model *model) {
@@ -69,73 +76,87 @@ static outcome open_recording(session *run, const char *path, view_subject *self
     return describe(self, "recording", path, NULL);
 }
 
-/* So that nothing is shown which a server would refuse. */
-static outcome try_shape(session *run, const char *path, cld_shape shape) {
-    run->address = "embedded:";
-    TRY(session_connect(run));
-    TRY(session_call(run,
-                     cld_open(run->client, &(cld_open_options){.mode = CLD_OPEN_CREATE}, NULL)));
-    const cld_shape_info *info = NULL;
-    progress step;
-    progress_begin(&step, "building", path);
-    const cld_code code = cld_register_shape(run->client, 1, shape, &info);
-    progress_end(&step);
-    TRY(session_call(run, code));
-    for (size_t i = 0; i < info->warning_count; i++) {
-        complain("warning: %s", info->warnings[i]);
-    }
-    disconnect(run);
-    return OUTCOME_OK;
+static outcome cannot_hold(const char *cause) {
+    return fail_with(OUTCOME_REFUSED, "cannot hold the model: %s", cause);
 }
 
-static status append(recording_writer *file, const wire_response *said, arena *memory, error *err) {
-    uint8_t *bytes = ARENA_ARRAY(memory, uint8_t, collide__v1__response__get_packed_size(said));
+static outcome append(model_recorder *self, wire_response said) {
+    said.base = (ProtobufCMessage)PROTOBUF_C_MESSAGE_INIT(&collide__v1__response__descriptor);
+    const size_t size = collide__v1__response__get_packed_size(&said);
+    uint8_t *bytes = ARENA_ARRAY(&self->run->memory, uint8_t, size);
     if (bytes == NULL) {
-        return error_no_memory(err, "the shape");
+        return cannot_hold("out of memory");
     }
-    const size_t size = collide__v1__response__pack(said, bytes);
-    return recording_append(file, &(recording_entry){.bytes = bytes, .size = size}, err);
+    collide__v1__response__pack(&said, bytes);
+    error err;
+    return recording_append(&self->file, &(recording_entry){bytes, size, 0}, &err) == STATUS_OK
+               ? OUTCOME_OK
+               : cannot_hold(err.message);
 }
 
-static outcome record_shape(session *run, cld_shape shape, view_subject *self) {
-    const cld_body body = {.id = MODEL_BODY, .shape = shape, .motion = CLD_MOTION_STATIC};
-    const cld_request put = {CLD_REQUEST_TICK, .tick = {.number = 1, .put = &body, .put_count = 1}};
-    wire_request request;
+/* The request registers a shape, or is the one tick. */
+static outcome append_update(model_recorder *self, const cld_request *request) {
+    wire_request message;
     failure why;
-    if (marshal_request(&put, &run->memory, &request, &why) != CLD_OK) {
-        return fail_with(OUTCOME_REFUSED, "%s", why.message);
+    if (marshal_request(request, &self->run->memory, &message, &why) != CLD_OK) {
+        return cannot_hold(why.message);
+    }
+    wire_tick_result result = COLLIDE__V1__TICK_RESULT__INIT;
+    wire_update update = COLLIDE__V1__UPDATE__INIT;
+    if (request->kind == CLD_REQUEST_TICK) {
+        result.number = request->tick.number;
+        update.tick = message.tick;
+        update.result = &result;
+    } else {
+        update.register_shape = message.register_shape;
+    }
+    return append(self,
+                  (wire_response){.kind_case = WIRE_CASE(RESPONSE, UPDATE), .update = &update});
+}
+
+/* An engine builds it too, so that nothing is shown which a server would refuse. */
+static outcome record_shape(void *context, cld_shape shape, uint64_t *id) {
+    model_recorder *self = context;
+    *id = ++self->shape_count;
+    TRY(model_register(self->run, *id, shape, "building", self->path));
+    return append_update(
+        self, &(cld_request){CLD_REQUEST_REGISTER_SHAPE, .register_shape = {*id, shape}});
+}
+
+static outcome record_model(session *run, const char *path, const import_model *model,
+                            int descriptor) {
+    model_recorder self = {.run = run, .path = path};
+    error err;
+    if (recording_begin(&self.file, descriptor, &err) != STATUS_OK) {
+        return cannot_hold(err.message);
     }
     wire_opened opened = COLLIDE__V1__OPENED__INIT;
-    wire_tick_result result = COLLIDE__V1__TICK_RESULT__INIT;
-    result.number = 1;
-    wire_update update = COLLIDE__V1__UPDATE__INIT;
-    update.tick = request.tick;
-    update.result = &result;
-    const ProtobufCMessage base = PROTOBUF_C_MESSAGE_INIT(&collide__v1__response__descriptor);
-    const wire_response first = {base, 0, WIRE_CASE(RESPONSE, OPENED), .opened = &opened};
-    const wire_response second = {base, 0, WIRE_CASE(RESPONSE, UPDATE), .update = &update};
-
-    self->recording = memfd_create("model", MFD_CLOEXEC);
-    if (self->recording < 0) {
-        return fail_with(OUTCOME_REFUSED, "cannot hold the model: %s", strerror(errno));
-    }
-    recording_writer file;
-    error err;
-    if (recording_begin(&file, self->recording, &err) != STATUS_OK ||
-        append(&file, &first, &run->memory, &err) != STATUS_OK ||
-        append(&file, &second, &run->memory, &err) != STATUS_OK) {
-        return fail_with(OUTCOME_REFUSED, "cannot hold the model: %s", err.message);
-    }
-    return OUTCOME_OK;
+    TRY(append(&self,
+               (wire_response){.kind_case = WIRE_CASE(RESPONSE, OPENED), .opened = &opened}));
+    cld_shape whole;
+    cld_body body = {.id = MODEL_BODY, .motion = CLD_MOTION_STATIC};
+    TRY(model_assemble(run, model, record_shape, &self, &whole));
+    TRY(record_shape(&self, whole, &body.shape.id));
+    return append_update(
+        &self,
+        &(cld_request){CLD_REQUEST_TICK, .tick = {.number = 1, .put = &body, .put_count = 1}});
 }
 
 static outcome open_model(session *run, const char *path, view_subject *self) {
     int use = MODEL_AS_MESH;
     import_model model;
     TRY(parse_choice("--as", session_option(run, OPTION_AS), MODEL_USES, &use));
-    TRY(model_read(run, path, (model_use)use, false, &model));
-    TRY(try_shape(run, path, model.shape));
-    TRY(record_shape(run, model.shape, self));
+    TRY(model_read(run, path, (model_use)use, true, &model));
+    self->recording = memfd_create("model", MFD_CLOEXEC);
+    if (self->recording < 0) {
+        return cannot_hold(strerror(errno));
+    }
+    run->address = "embedded:";
+    TRY(session_connect(run));
+    TRY(session_call(run,
+                     cld_open(run->client, &(cld_open_options){.mode = CLD_OPEN_CREATE}, NULL)));
+    TRY(record_model(run, path, &model, self->recording));
+    disconnect(run);
     TRY(describe(self, "model", path, &model));
     arena_free(&run->memory);
     return OUTCOME_OK;
