@@ -1,4 +1,4 @@
-add_library(test_files STATIC measure.c scratch.c)
+add_library(test_files STATIC measure.c planks.c scratch.c)
 target_include_directories(test_files PUBLIC ${PROJECT_SOURCE_DIR}/tests)
 target_link_libraries(test_files PUBLIC collide_import PkgConfig::CMOCKA)
 
@@ -29,3 +29,5 @@ target_compile_definitions(test_cli_recordings PRIVATE
 add_dependencies(test_cli_recordings collide_program collided collide-demo lib_example_game)
 collide_test(cli_queries SOURCES queries.c USES collide_base test_program test_daemon)
 add_dependencies(test_cli_queries collide_program collided)
+collide_test(cli_view SOURCES view.c USES collide_base collide_proto test_program test_daemon)
+add_dependencies(test_cli_view collide_program collided)

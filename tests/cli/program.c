@@ -15,9 +15,10 @@
 #include "base/macros.h"
 
 const char *program_server = "unix:nobody.sock";
+const char *program_path = COLLIDE_PATH;
 
 static _Noreturn void become_collide(const char *line, int pipes[3][2]) {
-    char copy[1024], *words[32] = {COLLIDE_PATH}, *rest = NULL;
+    char copy[1024], *words[32] = {(char *)program_path}, *rest = NULL;
     snprintf(copy, sizeof copy, "%s", line);
     char *closing = strstr(copy, "<&-");
     if (closing != NULL) {

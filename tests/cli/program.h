@@ -16,6 +16,9 @@ typedef struct {
  * the default address. With NULL the variable is unset. */
 extern const char *program_server;
 
+/* The program that is run, which a test may replace with a copy. */
+extern const char *program_path;
+
 /* `line` is the arguments, split at spaces. With "<&-" at its end, standard input is closed. */
 void program_start(program *child, const char *line);
 

@@ -1,6 +1,6 @@
 // Runs the programs of a build. Each child is ended by its own id.
 import assert from "node:assert/strict";
-import { spawn, spawnSync } from "node:child_process";
+import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
@@ -8,8 +8,7 @@ import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { fileURLToPath } from "node:url";
 
-export const BIN =
-    process.env.COLLIDE_BIN ?? fileURLToPath(new URL("../../build/bin", import.meta.url));
+const BIN = process.env.COLLIDE_BIN ?? fileURLToPath(new URL("../../build/bin", import.meta.url));
 export const scratch = mkdtempSync(join(tmpdir(), "collide-viewer-"));
 
 const children = new Set();
@@ -18,8 +17,8 @@ process.on("exit", () => {
     rmSync(scratch, { recursive: true });
 });
 
-export function start(program, words, env = {}) {
-    const child = spawn(join(BIN, program), words, { env: { ...process.env, ...env } });
+export function start(program, words) {
+    const child = spawn(join(BIN, program), words);
     const ended = once(child, "exit").then(([code]) => code);
     const linesOf = (stream) => createInterface({ input: stream })[Symbol.asyncIterator]();
     const [out, err] = [linesOf(child.stdout), linesOf(child.stderr)];
@@ -37,10 +36,6 @@ export function start(program, words, env = {}) {
         logs: (pattern) => next(err, pattern),
         stop: () => (child.kill(), ended),
     };
-}
-
-export function collide(...words) {
-    return spawnSync(join(BIN, "collide"), words, { encoding: "utf8", timeout: 60_000 });
 }
 
 export async function startDaemon(...words) {
