@@ -50,3 +50,13 @@ outcome wire_read(const session *run, link_frame frame, arena *memory,
     const cld_code code = read->error->code == 0 ? CLD_INTERNAL : (cld_code)read->error->code;
     return session_check(run, (cld_error){code, read->error->message});
 }
+
+outcome wire_call(const session *run, server_link *link, const Collide__V1__Request *request,
+                  arena *memory, link_frame *frame, Collide__V1__Response **response) {
+    failure why;
+    TRY(wire_send(run, link, request));
+    if (link_receive(link, run->timeout_ms, frame, &why) != CLD_OK) {
+        return wire_failed(run, &why);
+    }
+    return wire_read(run, *frame, memory, response);
+}

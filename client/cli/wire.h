@@ -17,3 +17,7 @@ Collide__V1__Response *wire_unpack(const uint8_t *bytes, size_t size, arena *mem
 /* The same for a frame from the server, which fails with the error or notice that it may be. */
 outcome wire_read(const session *run, link_frame frame, arena *memory,
                   Collide__V1__Response **response);
+
+/* Sends the request, and reads the next frame as its response. */
+outcome wire_call(const session *run, server_link *link, const Collide__V1__Request *request,
+                  arena *memory, link_frame *frame, Collide__V1__Response **response);

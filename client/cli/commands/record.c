@@ -47,13 +47,8 @@ static outcome keep(recorder *self, link_frame frame) {
 }
 
 static outcome call(recorder *self, const Collide__V1__Request *request, link_frame *frame) {
-    failure why;
     Collide__V1__Response *response = NULL;
-    TRY(wire_send(self->run, self->link, request));
-    if (link_receive(self->link, self->run->timeout_ms, frame, &why) != CLD_OK) {
-        return wire_failed(self->run, &why);
-    }
-    return wire_read(self->run, *frame, &self->memory, &response);
+    return wire_call(self->run, self->link, request, &self->memory, frame, &response);
 }
 
 static outcome create_file(recorder *self) {

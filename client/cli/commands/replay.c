@@ -44,12 +44,7 @@ static outcome bad_file(const player *self, const char *cause) {
 static outcome call(player *self, const Collide__V1__Request *request,
                     Collide__V1__Response__KindCase expected, Collide__V1__Response **response) {
     link_frame frame;
-    failure why;
-    TRY(wire_send(self->run, self->link, request));
-    if (link_receive(self->link, self->run->timeout_ms, &frame, &why) != CLD_OK) {
-        return wire_failed(self->run, &why);
-    }
-    TRY(wire_read(self->run, frame, &self->memory, response));
+    TRY(wire_call(self->run, self->link, request, &self->memory, &frame, response));
     return (*response)->kind_case == expected
                ? OUTCOME_OK
                : fail_with(OUTCOME_NO_SERVER, "%s gave the wrong kind of response",
