@@ -3,7 +3,6 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "base/macros.h"
 #include "referee.h"
 #include "support/random.h"
 #include "unit/world/rig.h"
@@ -32,10 +31,10 @@ typedef struct {
     body_spec body;
     referee judge;
     dvec3 at, was, ground_normal; /* The normal is 0 in the air. */
-    dvec3 left;                   /* Where the last tick left it: `was`, unless it has respawned. */
     dvec3 heading, wanted;
     double rising; /* In metres a second. */
     size_t ticks_on_course, ticks_still;
+    bool stood_alone; /* In the last tick it stayed, with nobody near to hold it up. */
 } walker;
 
 typedef struct {
@@ -104,14 +103,12 @@ static double gap_to_all(crowd *c, walker *w, dvec3 at) {
     return gap;
 }
 
-/* Whether another may have been in its way at some moment of the tick, or held it up until then. */
+/* Whether another may have been in its way at some moment of the tick. */
 static bool is_jostled(const crowd *c, const walker *w) {
     for (const walker *other = c->walkers; other < c->walkers + c->count; other++) {
-        const dvec3 places[] = {other->left, other->was, other->at};
-        for (size_t i = 0; i < ARRAY_COUNT(places); i++) {
-            if (gap_to_other(w, w->was, other, places[i]) < PROBE + 2 * SKIN) {
-                return true;
-            }
+        if (real_min(gap_to_other(w, w->was, other, other->was),
+                     gap_to_other(w, w->was, other, other->at)) < PROBE + 2 * SKIN) {
+            return true;
         }
     }
     return false;
@@ -130,6 +127,7 @@ static bool spawn(crowd *c, walker *w) {
             w->ground_normal = dvec3_splat(0);
             w->rising = 0;
             w->ticks_still = 0;
+            w->stood_alone = false;
             memcpy(w->body.pose.position, at.raw, sizeof at);
             return true;
         }
@@ -214,13 +212,14 @@ static void judge(crowd *c, walker *w, dvec3 stood_on, bool was_carried) {
                            most + (was_carried ? 1.5 * LONGEST_DASH : 0))) {
         blame(c, w, FAULT_THROUGH);
     }
-    const bool rests = w->ticks_still > 0 && dvec3_norm2(stood_on) > 0 && !was_carried &&
+    const bool rests = w->stood_alone && dvec3_norm2(stood_on) > 0 && !was_carried &&
                        w->wanted.x == 0 && w->wanted.z == 0 && w->wanted.y <= 0;
     if (rests && moved > 0 && is_grounded(w) && !is_jostled(c, w)) {
         blame(c, w, FAULT_JITTER);
     }
     w->ticks_still = moved < 1e-4 ? w->ticks_still + 1 : 0;
-    if (w->ticks_still > 0 && !was_carried && is_stuck(w, stood_on) && !is_jostled(c, w)) {
+    w->stood_alone = w->ticks_still > 0 && !is_jostled(c, w);
+    if (w->stood_alone && !was_carried && is_stuck(w, stood_on)) {
         blame(c, w, FAULT_STUCK);
     }
 }
@@ -236,7 +235,6 @@ static bool play_tick(crowd *c, uint64_t *grounds) {
     tick_input input = {.put = put, .moves = {c->count, ids, displacements->raw}};
     for (size_t i = 0; i < c->count; i++) {
         walker *w = &c->walkers[i];
-        w->left = w->at;
         if (w->at.y < c->lowest - 5 || one_in(c, 1000)) {
             if (!spawn(c, w)) {
                 return false;
