@@ -6,10 +6,10 @@ collide_layer(shape
           clearing_survey.c contact.c curve.c curve_arc.c curve_bury.c curve_chain.c curve_curved.c
           curve_march.c curve_round.c curved_ball.c curved_contact.c curved_depth.c curved_escape.c
           curved_gap.c curved_impact.c curved_index.c curved_islands.c curved_locate.c curved_near.c
-          curved_nodes.c curved_ray.c curved_rest.c curved_site.c curved_solve.c curved_sweep.c
-          depth.c depth_convex.c depth_escape.c depth_meshes.c escape.c flock_mesh.c heightfield.c
-          hull.c impact.c inner_edges.c joints.c manifold.c mesh.c patches.c raycast.c seam.c
-          search_along.c search_meshes.c search_near.c search_parts.c site.c store.c sweep.c
+          curved_nodes.c curved_ray.c curved_rest.c curved_sheet.c curved_site.c curved_solve.c
+          curved_sweep.c depth.c depth_convex.c depth_escape.c depth_meshes.c escape.c flock_mesh.c
+          heightfield.c hull.c impact.c inner_edges.c joints.c manifold.c mesh.c patches.c raycast.c
+          seam.c search_along.c search_meshes.c search_near.c search_parts.c site.c store.c sweep.c
           sweep_each.c weld.c
   WIDE bvh_pair_divide_wide.c bvh_pair_leaves_wide.c bvh_pair_wide.c bvh_search_wide.c
        clearing_wide.c flock_wide.c leaf_along_wide.c leaf_box_wide.c leaf_glide_wide.c

@@ -178,12 +178,12 @@ uint32_t surface_descend(const placed_surface *on, const gauge *measure, surface
             break;
         }
         surface_foot next;
-        double reached =
-            move(on, foot, step.change, &next) ? gauge_value(measure, next.jet.point) : INFINITY;
-        if (steps > PLAIN_STEPS && !last && reached < INFINITY) {
+        const bool moved = move(on, foot, step.change, &next);
+        double reached = moved ? gauge_value(measure, next.jet.point) : INFINITY;
+        if (moved && steps > PLAIN_STEPS && !last) {
             reached = regain_valley(on, measure, length / 4, reached, &next);
         }
-        if (reached <= value + noise) {
+        if (moved && reached <= value + noise) {
             const bool whole = length < room && next.spot.piece == foot->spot.piece &&
                                next.jet.dependent == jet->dependent;
             trust = value - reached > step.gain / 4 ? 2 * room : length / 2;

@@ -67,7 +67,8 @@ static contact_columns play(rig *r, const flight *f) {
 /* Returns whether they are in contact afterwards. */
 static bool judge(const flight *f, const contact_columns *rows, bool touching) {
     const bool begins = rows->count > 0 && rows->events[0] == EVENT_BEGIN;
-    for (int i = 0; !touching && i < (begins ? rows->times[0] : 1.0f) * (float)SAMPLES; i++) {
+    const double clear_until = begins ? rows->times[0] : 1;
+    for (int i = 0; !touching && i < clear_until * SAMPLES; i++) {
         assert_true(gap_at(f, (double)i / SAMPLES) > CONTACT_DISTANCE - ACCURACY);
     }
     for (size_t row = 0; row < rows->count; row++) {
