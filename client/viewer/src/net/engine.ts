@@ -8,6 +8,9 @@ export interface Operand extends Placement {
     readonly form: Form;
 }
 
+/** A level can have thousands, and a browser fails requests past a number in flight. */
+const PARTS_AT_ONCE = 32;
+
 const ids = new WeakMap<Form, Promise<bigint>>();
 const registrations = new Map<bigint, Promise<unknown>>();
 
@@ -20,7 +23,11 @@ async function call(asked: Request): Promise<Response> {
 
 /** The form's own message, naming its parts by their ids in this engine. */
 async function renamed({ shape, parts }: Form): Promise<Shape> {
-    const named = await Promise.all(parts.map(idOf));
+    const named: bigint[] = [];
+    while (named.length < parts.length) {
+        const batch = parts.slice(named.length, named.length + PARTS_AT_ONCE);
+        named.push(...(await Promise.all(batch.map(idOf))));
+    }
     if (shape.scaled) return { scaled: { ...shape.scaled, shape: named[0] } };
     if (!shape.compound) return shape;
     return {
