@@ -12,19 +12,30 @@ class Column<Values extends Float32Array | Float64Array> {
         this.#values = new type(64);
     }
 
+    #grow(): void {
+        const old = this.#values;
+        this.#values = new this.#type(2 * old.length);
+        this.#values.set(old);
+    }
+
+    /** These two stay short and flat: V8 inlines only so much, and boxes the arguments of the rest. */
     push(value: number): void {
         if (this.length === this.#values.length) {
-            const old = this.#values;
-            this.#values = new this.#type(2 * old.length);
-            this.#values.set(old);
+            this.#grow();
         }
         this.#values[this.length++] = value;
     }
 
     push3(x: number, y: number, z: number): void {
-        this.push(x);
-        this.push(y);
-        this.push(z);
+        const at = this.length;
+        if (at + 3 > this.#values.length) {
+            this.#grow();
+        }
+        const values = this.#values;
+        values[at] = x;
+        values[at + 1] = y;
+        values[at + 2] = z;
+        this.length = at + 3;
     }
 
     padTo(length: number): void {
