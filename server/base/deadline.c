@@ -2,27 +2,44 @@
 
 #include "base/clock.h"
 
-static _Thread_local deadline *current;
+/* Reading a thread's processor time costs a system call, so a quick request never does. */
+enum { READING_INTERVAL_NS = 10000000 };
+
+static _Thread_local struct {
+    deadline *limit;
+    uint64_t next_reading_ns;
+    uint64_t processor_ns; /* At the last reading; 0 before the first. */
+} current;
 
 void deadline_set(deadline *limit, uint64_t ms) {
-    limit->due_ns = clock_read_ns(CLOCK_MONOTONIC_COARSE) + ms * 1000000;
+    limit->left_ns = (int64_t)ms * 1000000;
 }
 
 void deadline_adopt(deadline *limit) {
-    current = limit;
+    current.limit = limit;
+    if (limit != NULL) {
+        current.next_reading_ns = clock_read_ns(CLOCK_MONOTONIC_COARSE) + READING_INTERVAL_NS;
+        current.processor_ns = 0;
+    }
 }
 
 deadline *deadline_current(void) {
-    return current;
+    return current.limit;
 }
 
 bool deadline_has_passed(void) {
-    deadline *limit = current;
+    deadline *limit = current.limit;
     if (limit == NULL) {
         return false;
     }
-    if (clock_read_ns(CLOCK_MONOTONIC_COARSE) >= limit->due_ns) {
-        limit->missed = true;
+    const uint64_t now_ns = clock_read_ns(CLOCK_MONOTONIC_COARSE);
+    if (now_ns >= current.next_reading_ns) {
+        const uint64_t before_ns = current.processor_ns;
+        current.processor_ns = clock_thread_ns();
+        current.next_reading_ns = now_ns + READING_INTERVAL_NS;
+        if (before_ns != 0 && (limit->left_ns -= (int64_t)(current.processor_ns - before_ns)) < 0) {
+            limit->missed = true;
+        }
     }
     return limit->missed;
 }

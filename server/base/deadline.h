@@ -7,11 +7,11 @@
 #include <stdint.h>
 
 typedef struct {
-    uint64_t due_ns;
-    _Atomic bool missed; /* Some work was left undone. */
+    _Atomic int64_t left_ns; /* Of processor time, so that a busy machine is no one's fault. */
+    _Atomic bool missed;     /* Some work was left undone. */
 } deadline;
 
-/* From now. One that has been missed stays so. */
+/* For all the threads that adopt it together. One that has been missed stays so. */
 void deadline_set(deadline *limit, uint64_t ms);
 
 /* The calling thread's; NULL, as at first, is none. */

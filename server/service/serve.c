@@ -33,7 +33,7 @@ status serve_check_shape_memory(const room *place, error *err) {
 status serve_check_deadline(const task *work, error *err) {
     if (work->limit.missed) {
         return error_set(err, STATUS_LIMIT_EXCEEDED,
-                         "the request took longer than request_ms, which is %" PRIu64,
+                         "the request took more processor time than request_ms, which is %" PRIu64,
                          work->room->limits.request_ms);
     }
     return STATUS_OK;

@@ -34,7 +34,7 @@ typedef struct {
     uint64_t parts, triangles;                     /* In a shape. */
     uint64_t query_work;                           /* Of one Tick or Ask, in rays. 0 is no limit. */
     uint64_t hits_per_row;
-    uint64_t request_ms; /* For a worker to spend on one Tick, Ask or Subscribe. 0 is no limit. */
+    uint64_t request_ms; /* Of processor time, for one Tick, Ask or Subscribe. 0 is no limit. */
 } service_limits;
 
 service_limits service_default_limits(void);
