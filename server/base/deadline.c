@@ -1,5 +1,7 @@
 #include "base/deadline.h"
 
+#include <stdatomic.h>
+
 #include "base/clock.h"
 
 /* Reading a thread's processor time costs a system call, so a quick request never does. */
@@ -37,7 +39,8 @@ bool deadline_has_passed(void) {
         const uint64_t before_ns = current.processor_ns;
         current.processor_ns = clock_thread_ns();
         current.next_reading_ns = now_ns + READING_INTERVAL_NS;
-        if (before_ns != 0 && (limit->left_ns -= (int64_t)(current.processor_ns - before_ns)) < 0) {
+        const int64_t spent_ns = before_ns == 0 ? 0 : (int64_t)(current.processor_ns - before_ns);
+        if (atomic_fetch_sub(&limit->left_ns, spent_ns) < spent_ns) {
             limit->missed = true;
         }
     }

@@ -6,11 +6,11 @@
 typedef struct {
     stage *scene;
     uint32_t mean_ticks; /* Of a match. */
+    bool opened;
     /* The one that is not in use may be half dead: given up, but not known to the server as such.
      */
     line lines[2];
     size_t in_use;
-    bool opened;
     match *played;
     uint64_t lost_ms, failures_when_connected; /* Of the last line that was opened. */
     draft latest;

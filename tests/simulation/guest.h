@@ -6,10 +6,9 @@
 typedef struct {
     stage *scene;
     const game *host;
-    bool subscribes;
     line through;
     const match *joined;
-    bool opened;
+    bool subscribes, opened;
 
     bool following, has_scene, has_result;
     uint64_t tick; /* Of the last update. */

@@ -7,12 +7,10 @@
 
 #include "base/clock.h"
 
-void require(bool holds, const char *otherwise) {
-    if (!holds) {
-        fflush(stdout);
-        fprintf(stderr, "%s: %s\n", program_invocation_short_name, otherwise);
-        exit(EXIT_FAILURE);
-    }
+void give_up(const char *reason) {
+    fflush(stdout);
+    fprintf(stderr, "%s: %s\n", program_invocation_short_name, reason);
+    exit(EXIT_FAILURE);
 }
 
 cld_client *gauge_enter(const test_daemon *server) {

@@ -4,7 +4,13 @@
 
 #include "support/daemon.h"
 
-void require(bool holds, const char *otherwise);
+_Noreturn void give_up(const char *reason);
+
+static inline void require(bool holds, const char *otherwise) {
+    if (!holds) {
+        give_up(otherwise);
+    }
+}
 
 #define CHECK(client, call) require((call) == CLD_OK, cld_last_error(client))
 
