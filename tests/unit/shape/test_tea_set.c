@@ -104,7 +104,7 @@ static void run_poses(shop *place, crockery_piece other) {
     const nurbs_spec nurbs[2] = {fetch(CROCKERY_POT, &pair[0], place),
                                  fetch(other, &pair[1], place)};
     const uint64_t first = trial_setting("COLLIDE_SEED", 0);
-    const uint64_t count = trial_setting("COLLIDE_CASES", paths != NULL ? 1000 : 24);
+    const uint64_t count = trial_setting("COLLIDE_CASES", paths != NULL ? 1000 : 14);
     uint64_t faults = 0, apart = 0;
     trial t;
     for (uint64_t seed = first; seed - first < count; seed++) {

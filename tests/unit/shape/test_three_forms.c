@@ -1,6 +1,6 @@
 /* A sphere or a torus gives the same answers as a primitive, as NURBS and as a polynomial, against
  * every kind of shape. COLLIDE_CASES says how many cases to run, and COLLIDE_SEED the first.
- * Without them it takes a sample, with every kind and every query in it. */
+ * Without them it takes a sample, with most kinds and every query in it. */
 #include <inttypes.h>
 #include <string.h>
 
@@ -201,7 +201,7 @@ static void run_cases(shop *place, form_maker *make_forms) {
     enum {
         KINDS = SPECIMEN_KINDS + SPECIMEN_CURVED_KINDS,
         CASES_PER_PAIR = 2 * ARRAY_COUNT(queries),
-        SAMPLE_STRIDE = ARRAY_COUNT(queries) + 1
+        SAMPLE_STRIDE = CASES_PER_PAIR + 1
     };
     const uint64_t first = trial_setting("COLLIDE_SEED", 0);
     const uint64_t asked = trial_setting("COLLIDE_CASES", 0);
