@@ -42,6 +42,23 @@ static bool may_have_rival(const curved_escape *whole) {
                            NULL, feet) > 0);
 }
 
+/* The shortest way that parts their bounds along an axis of either, for when no search found one.
+ */
+static proximity way_past_bounds(const curved_pair *pair, const part_pair *parts, dvec3 point) {
+    const dmat3 *axes = &parts->b_in_a.rotation;
+    proximity best = {.distance = -INFINITY};
+    for (int i = 0; i < 12; i++) {
+        const dvec3 own = dvec3_of(i % 3 == 0, i % 3 == 1, i % 3 == 2);
+        const dvec3 axis = dvec3_scale(i < 6 ? own : dmat3_apply(axes, own), i % 2 == 0 ? 1 : -1);
+        const double gap =
+            dvec3_dot(axis, parts->b_in_a.position) - parts->b->piece.radius -
+            node_reach(&pair->sides[0].root, axis) -
+            node_reach(&pair->sides[1].root, dvec3_negate(dmat3_apply_transposed(axes, axis)));
+        best = gap > best.distance ? (proximity){real_min(gap, 0), axis, point} : best;
+    }
+    return best;
+}
+
 dvec3 curved_depth(curved_pair *pair, const encounter *at, findings *found) {
     const part_pair *parts = found->pair;
     curved_escape *whole = ARENA_ARRAY(found->work->scratch, curved_escape, 1);
@@ -75,9 +92,9 @@ dvec3 curved_depth(curved_pair *pair, const encounter *at, findings *found) {
     }
     if (whole->way_count == 0) {
         contact stuck = curved_pair_contact(pair, at);
-        stuck.near = (proximity){-whole->most, dvec3_of(0, 1, 0), stuck.near.point};
+        stuck.near = way_past_bounds(pair, parts, stuck.near.point);
         findings_add(found, &stuck);
-        return dvec3_of(0, whole->most, 0);
+        return dvec3_scale(stuck.near.normal, whole->skin - stuck.near.distance);
     }
     if (curved_escape_length(whole) < 0 && at->distance == 0) {
         /* They only touch, and the skin has moved the closest points off that place. */
