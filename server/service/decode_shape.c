@@ -138,9 +138,6 @@ status decode_shape_spec(decoder *self, const Collide__V1__Shape *in, shape_spec
                          error *err) {
     *spec = (shape_spec){0};
     switch (in == NULL ? COLLIDE__V1__SHAPE__KIND__NOT_SET : in->kind_case) {
-    case COLLIDE__V1__SHAPE__KIND__NOT_SET:
-        return error_set(err, STATUS_INVALID_ARGUMENT,
-                         "kind is not set, but must be one such as id, sphere or mesh");
     case COLLIDE__V1__SHAPE__KIND_SPHERE:
         return decode_round(SHAPE_SPHERE, in->sphere->radius, 0, spec);
     case COLLIDE__V1__SHAPE__KIND_CAPSULE:
@@ -176,9 +173,8 @@ status decode_shape_spec(decoder *self, const Collide__V1__Shape *in, shape_spec
     case COLLIDE__V1__SHAPE__KIND_IMPLICIT:
         return decode_implicit(self, in->implicit, spec, err);
     default:
-        return error_set(
-            err, STATUS_UNIMPLEMENTED, "%s is not implemented by this server",
-            protobuf_c_message_descriptor_get_field(in->base.descriptor, in->kind_case)->name);
+        return error_set(err, STATUS_INVALID_ARGUMENT,
+                         "kind is not set, but must be one such as id, sphere or mesh");
     }
 }
 

@@ -11,8 +11,7 @@ typedef struct {
     bool failed;
 } encoder;
 
-/* These return NULL if memory ran out. */
-void *encode_new(encoder *self, const ProtobufCMessageDescriptor *type);
+/* NULL if memory ran out. */
 void *encode_copy(encoder *self, const void *source, size_t bytes);
 
 /* An array of `count` pointers to new messages. Also NULL if `count` is 0. */

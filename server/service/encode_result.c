@@ -16,7 +16,7 @@ static void *allocate(encoder *self, size_t count, size_t item_bytes) {
     return memory;
 }
 
-void *encode_new(encoder *self, const ProtobufCMessageDescriptor *type) {
+static void *encode_new(encoder *self, const ProtobufCMessageDescriptor *type) {
     void *message = allocate(self, 1, type->sizeof_message);
     if (message != NULL) {
         protobuf_c_message_init(type, message);

@@ -57,7 +57,3 @@ service_limits service_default_limits(void) {
 uint64_t limit_value(const service_limits *limits, size_t index) {
     return *(const uint64_t *)((const char *)limits + limit_specs[index].offset);
 }
-
-void limit_set(service_limits *limits, size_t index, uint64_t value) {
-    *(uint64_t *)((char *)limits + limit_specs[index].offset) = value;
-}

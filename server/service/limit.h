@@ -18,4 +18,3 @@ typedef struct {
 extern const limit_spec limit_specs[LIMIT_COUNT];
 
 uint64_t limit_value(const service_limits *limits, size_t index);
-void limit_set(service_limits *limits, size_t index, uint64_t value);

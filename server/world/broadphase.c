@@ -7,7 +7,6 @@ enum {
     BODIES_PER_CHUNK = 64,
     LEAVES_AT_ONCE = 64,
     CANDIDATES_AT_ONCE = 128,
-    MOVES_AHEAD = 4,
     /* Moving one box in the hierarchy costs about as much as loading this many. */
     COST_OF_A_MOVE = 6,
     LEAST_TO_RELOAD = 64,
@@ -134,19 +133,6 @@ static void note_reloaded(world *space, const box_tree *tree) {
                 note_entered(space, index);
             }
         }
-    }
-}
-
-/* Fetches a later body and its place, and a sooner one's node, which that place names. */
-ALWAYS_INLINE void prefetch_entry(const world *space, uint32_t later, uint32_t sooner) {
-    const box_tree *tree = &space->trees[0];
-    prefetch(&space->bodies.items[later], 1);
-    if (later < tree->places.count) {
-        prefetch(&tree->places.items[later], 1);
-    }
-    const body *soon = &space->bodies.items[sooner];
-    if (soon->in_tree && soon->motion != MOTION_STATIC) {
-        prefetch(&tree->nodes.items[tree->places.items[sooner] / BVH_WIDTH], sizeof(bvh_node));
     }
 }
 
