@@ -12,17 +12,17 @@ enum {
 
 static const int niceness[LANE_COUNT] = {[LANE_HEAVY] = 5, [LANE_BUILD] = 10, [LANE_ASIDE] = 10};
 
-static size_t workspace_count(const lane_set *lanes) {
-    return lanes->workspaces == NULL ? 0 : (size_t)lanes->count * lanes->width;
+static size_t thread_count(const lane_set *lanes) {
+    return lanes->arenas == NULL ? 0 : (size_t)lanes->count * lanes->width;
 }
 
 bool lanes_init(lane_set *lanes, unsigned width, bool separate, budget *account) {
     *lanes = (lane_set){.count = separate ? LANE_COUNT : 1, .width = width};
-    lanes->workspaces = BUDGET_ARRAY(account, workspace, (size_t)lanes->count * width);
-    for (size_t i = 0; i < workspace_count(lanes); i++) {
-        workspace_init(&lanes->workspaces[i], account, 0);
+    lanes->arenas = BUDGET_ARRAY(account, request_arena, (size_t)lanes->count * width);
+    for (size_t i = 0; i < thread_count(lanes); i++) {
+        request_arena_init(&lanes->arenas[i], account, 0);
     }
-    bool made = lanes->workspaces != NULL;
+    bool made = lanes->arenas != NULL;
     for (unsigned i = 0; made && i < lanes->count; i++) {
         lanes->pools[i] = pool_create_nice(width, niceness[i], account);
         made = lanes->pools[i] != NULL;
@@ -34,24 +34,24 @@ void lanes_free(lane_set *lanes) {
     for (unsigned i = 0; i < lanes->count; i++) {
         pool_destroy(lanes->pools[i]);
     }
-    for (size_t i = 0; i < workspace_count(lanes); i++) {
-        arena_free(&lanes->workspaces[i].memory);
+    for (size_t i = 0; i < thread_count(lanes); i++) {
+        arena_free(&lanes->arenas[i].memory);
     }
-    budget_free(lanes->workspaces);
+    budget_free(lanes->arenas);
 }
 
 void lanes_set_request_bytes(lane_set *lanes, size_t limit_bytes) {
-    for (size_t i = 0; i < workspace_count(lanes); i++) {
-        lanes->workspaces[i].account.limit_bytes = limit_bytes;
+    for (size_t i = 0; i < thread_count(lanes); i++) {
+        lanes->arenas[i].account.limit_bytes = limit_bytes;
     }
 }
 
-workspace *lanes_workspace(const lane_set *lanes, const worker *self) {
+request_arena *lanes_arena(const lane_set *lanes, const worker *self) {
     size_t lane = 0;
     while (lanes->pools[lane] != self->pool) {
         lane++;
     }
-    return &lanes->workspaces[lane * lanes->width + self->index];
+    return &lanes->arenas[lane * lanes->width + self->index];
 }
 
 void lanes_submit(lane_set *lanes, lane_kind lane, pool_job *job) {

@@ -22,17 +22,17 @@ typedef enum {
 typedef struct {
     budget account;
     arena memory;
-} workspace;
+} request_arena;
 
-static inline void workspace_init(workspace *place, budget *parent, size_t limit_bytes) {
-    *place = (workspace){.account = {parent, limit_bytes}, .memory.account = &place->account};
+static inline void request_arena_init(request_arena *place, budget *parent, size_t limit_bytes) {
+    *place = (request_arena){.account = {parent, limit_bytes}, .memory.account = &place->account};
 }
 
 typedef struct {
     pool *pools[LANE_COUNT];
     unsigned count;        /* With 1, that pool stands for all. */
     unsigned width;        /* Of each pool. */
-    workspace *workspaces; /* One for each thread. */
+    request_arena *arenas; /* One for each thread. */
 
     /* The transport's thread only. */
     size_t quick_jobs; /* Submitted and not yet collected. */
@@ -48,7 +48,7 @@ void lanes_free(lane_set *lanes);
 void lanes_set_request_bytes(lane_set *lanes, size_t limit_bytes);
 
 /* Safe from any worker. */
-workspace *lanes_workspace(const lane_set *lanes, const worker *self);
+request_arena *lanes_arena(const lane_set *lanes, const worker *self);
 
 /* A job for LANE_QUICK must be followed by `lanes_collect` once it has run. */
 void lanes_submit(lane_set *lanes, lane_kind lane, pool_job *job);

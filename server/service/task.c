@@ -5,7 +5,7 @@
 #include "service/room.h"
 #include "service/serve.h"
 
-enum { WORKSPACE_KEEP_BYTES = 64 << 20 };
+enum { ARENA_KEEP_BYTES = 64 << 20 };
 
 static serve_function *const servers[] = {
     [TASK_GREET] = serve_greeting,      [TASK_ASK] = serve_ask,
@@ -37,7 +37,7 @@ static void adopt_deadline(task *work) {
 
 static void run(pool_job *job, worker *self) {
     task *work = CONTAINER_OF(job, task, job);
-    arena *memory = &lanes_workspace(&work->host->lanes, self)->memory;
+    arena *memory = &lanes_arena(&work->host->lanes, self)->memory;
     /* The wall clock is cheap but would blame a client for a busy machine, so it only raises the
      * first suspicion. */
     uint64_t (*const read_clock)(void) = work->strain > 0 ? clock_thread_ns : clock_now_ns;
@@ -53,7 +53,7 @@ static void run(pool_job *job, worker *self) {
     }
     deadline_adopt(NULL);
     arena_restore(&self->scratch, mark);
-    arena_reset(memory, WORKSPACE_KEEP_BYTES);
+    arena_reset(memory, ARENA_KEEP_BYTES);
     /* Or the guest's next turn would be taken at low priority, while the owner waits for it. */
     if (work->kind != TASK_ASIDE) {
         work->strain = lanes_add_strain(work->strain, read_clock() - start_ns);
@@ -81,7 +81,7 @@ task *task_create(room *place, task_kind kind, const envelope *request, buffer *
     };
     chain_init(&work->client_link);
     chain_init(&work->queue_link);
-    workspace_init(&work->own, &host->memory, host->limits.request_bytes);
+    request_arena_init(&work->own, &host->memory, host->limits.request_bytes);
     host->task_count++;
     return work;
 }

@@ -79,7 +79,7 @@ typedef struct task {
     envelope request;
     holds inline_shapes;
     deadline limit;
-    workspace own; /* For what must outlive its turn on a worker. */
+    request_arena own; /* For what must outlive its turn on a worker. */
     registration shape;
     inquiry ask;
 
