@@ -9,6 +9,9 @@
 enum {
     MAX_SPANS = 64,
     MAX_QUEUED_SPANS = 4, /* Beyond this, uv_write allocates. */
+    /* A peer that keeps up never fills its socket, so these end its turn. libuv reads 32 times. */
+    TURN_OUTPUT_BYTES = 1 << 20,
+    READ_BYTES = 128 << 10,
     /* How long a closing connection may take over each piece of its last output. */
     FLUSH_MS = 10000,
     /* Closing a socket with unread input resets it, and that can destroy our last notice on its
@@ -89,7 +92,7 @@ static void on_alloc(uv_handle_t *handle, size_t suggested, uv_buf_t *space) {
     } else {
         const service_span span =
             self->tls != NULL ? tls_input_space(self->tls) : service_input_space(self->client);
-        *space = (uv_buf_t){.base = (char *)span.bytes, .len = span.count};
+        *space = (uv_buf_t){.base = (char *)span.bytes, .len = size_min(span.count, READ_BYTES)};
     }
 }
 
@@ -169,8 +172,10 @@ static int queue_write(connection *self, const uv_buf_t *pieces, size_t count) {
     return uv_write(&self->write, &self->socket.stream, pieces, (unsigned)count, on_written);
 }
 
-/* Writes until there is nothing left or the socket is full. Returns a libuv error, or 0. */
+/* Writes until there is nothing left, the socket is full or the turn is over. A queued write calls
+ * back only after the other sockets have been served. Returns a libuv error, or 0. */
 static int flush(connection *self) {
+    size_t allowed_bytes = TURN_OUTPUT_BYTES;
     while (self->writing_bytes == 0) {
         service_span spans[MAX_SPANS];
         uv_buf_t pieces[MAX_SPANS];
@@ -178,13 +183,20 @@ static int flush(connection *self) {
         if (count == 0) {
             break;
         }
+        size_t left_bytes = allowed_bytes;
         for (size_t i = 0; i < count; i++) {
-            pieces[i] = (uv_buf_t){.base = (char *)spans[i].bytes, .len = spans[i].count};
+            pieces[i] = (uv_buf_t){.base = (char *)spans[i].bytes,
+                                   .len = size_min(spans[i].count, left_bytes)};
+            left_bytes -= pieces[i].len;
+        }
+        if (left_bytes == 0) {
+            return queue_write(self, pieces, count);
         }
         const int written = uv_try_write(&self->socket.stream, pieces, (unsigned)count);
         if (written < 0) {
             return written == UV_EAGAIN ? queue_write(self, pieces, count) : written;
         }
+        allowed_bytes -= (size_t)written;
         consume_output(self, (size_t)written);
     }
     return 0;
