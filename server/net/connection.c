@@ -178,7 +178,7 @@ static int flush(connection *self) {
     size_t allowed_bytes = TURN_OUTPUT_BYTES;
     while (self->writing_bytes == 0) {
         service_span spans[MAX_SPANS];
-        uv_buf_t pieces[MAX_SPANS];
+        uv_buf_t pieces[MAX_SPANS] = {0};
         const size_t count = peek_output(self, spans);
         if (count == 0) {
             break;
