@@ -18,6 +18,7 @@ ALWAYS_INLINE void basis_at(int order, double t, basis *b) {
     for (int degree = 1; degree < order; degree++) {
 #pragma GCC unroll 4
         for (int i = degree + 2; i >= 2; i--) {
+            /* NOLINTNEXTLINE(clang-analyzer-core.uninitialized.Assign): i is below order + 2. */
             rows[2][i] = rows[1][i];
             rows[1][i] = rows[0][i];
             rows[0][i] = (1 - t) * rows[0][i] + t * rows[0][i - 1];

@@ -89,10 +89,10 @@ void hits_offer(hit_search *search, const body *target, double distance, const p
 }
 
 static void keep_hits(hit_batch *batch, hit_job *job, const hit_search *searches, uint32_t count,
-                      chunk_result *chunk) {
+                      const workspace *work, chunk_result *chunk) {
     pthread_mutex_lock(&batch->lock);
     chunk->hits = ARENA_ARRAY(batch->out, hit, chunk->count);
-    job->out_of_memory |= searches->work->out_of_memory || chunk->hits == NULL;
+    job->out_of_memory |= work->out_of_memory || chunk->hits == NULL;
     pthread_mutex_unlock(&batch->lock);
     hit *next = chunk->hits;
     for (uint32_t i = 0; next != NULL && i < count; i++) {
@@ -125,7 +125,7 @@ static void answer_chunk(hit_batch *batch, hit_job *job, size_t begin, worker *s
         chunk->rejected |= (uint64_t)search->rejected << i;
         chunk->count += search->hits.count;
     }
-    keep_hits(batch, job, searches, count, chunk);
+    keep_hits(batch, job, searches, count, &work, chunk);
     arena_restore(&self->scratch, mark);
 }
 
