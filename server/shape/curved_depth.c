@@ -16,7 +16,8 @@ static double thickness_of(const part *of) {
     return middle + of->piece.radius;
 }
 
-static void add_way(const way_out *way, bool by_regions, findings *found) {
+/* A deep way is a region too. Its planes are each less deep, and on a ring any few will do. */
+static void add_way(const way_out *way, bool by_regions, bool is_deep, findings *found) {
     contact deepest = way->against.planes[0];
     for (int i = 0; i < way->against.count; i++) {
         const contact *plane = &way->against.planes[i];
@@ -26,6 +27,9 @@ static void add_way(const way_out *way, bool by_regions, findings *found) {
     if (!by_regions) {
         deepest.near.distance = -way->length;
         deepest.near.normal = way->direction;
+    }
+    if (is_deep) {
+        regions_add(&found->regions, &deepest);
     }
     findings_keep_deepest(found, &deepest);
 }
@@ -103,7 +107,7 @@ dvec3 curved_depth(curved_pair *pair, const encounter *at, findings *found) {
         findings_add(found, &touch);
         return whole->ways[whole->best].clear;
     }
-    add_way(&whole->ways[whole->best],
-            by_regions && (sheets == 2 || curved_escape_length(whole) <= shallow), found);
+    const bool is_deep = curved_escape_length(whole) > shallow;
+    add_way(&whole->ways[whole->best], by_regions && (sheets == 2 || !is_deep), is_deep, found);
     return whole->ways[whole->best].clear;
 }

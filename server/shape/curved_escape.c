@@ -54,28 +54,17 @@ static bool is_clear(curved_escape *self, dvec3 offset) {
            self->nearest.best.distance > self->nearest.enough;
 }
 
-/* Goes on from `offset` along a unit direction until b is clear, and so near that what is nearest
- * is what was in the way. */
-static bool emerge(curved_escape *self, dvec3 direction, double stride, double limit,
-                   dvec3 *offset) {
-    const dvec3 from = *offset;
-    double blocked = 0;
-    double clear = 0;
-    for (; !is_clear(self, dvec3_step(from, direction, clear)); stride *= 2.5) {
-        if (dvec3_norm(from) + clear > limit || self->probes_left <= 0) {
-            return false;
-        }
-        blocked = clear;
-        clear += stride;
-    }
-    encounter place = self->nearest.best;
-    for (int i = 0; i < MAX_HALVINGS && clear > 0; i++) {
-        const contact plane = plane_of(self, &place, dvec3_step(from, direction, clear));
-        if (escape_clearance(&plane, from) < self->skin / 2) {
+/* b is blocked at the first offset and clear at the second, where `place` is nearest. Brings the
+ * two together until what is nearest is what was in the way of `aim`. */
+static dvec3 close_in(curved_escape *self, dvec3 aim, dvec3 blocked, dvec3 clear, encounter place,
+                      int halvings) {
+    for (int i = 0; i < halvings; i++) {
+        const contact plane = plane_of(self, &place, clear);
+        if (escape_clearance(&plane, aim) < self->skin / 2) {
             break;
         }
-        const double middle = (blocked + clear) / 2;
-        if (is_clear(self, dvec3_step(from, direction, middle))) {
+        const dvec3 middle = dvec3_lerp(blocked, clear, 0.5);
+        if (is_clear(self, middle)) {
             clear = middle;
             place = self->nearest.best;
         } else {
@@ -83,12 +72,30 @@ static bool emerge(curved_escape *self, dvec3 direction, double stride, double l
         }
     }
     self->nearest.best = place;
-    *offset = dvec3_step(from, direction, clear);
+    return clear;
+}
+
+/* Goes on from `offset` along a unit direction until b is clear. It gives up after `limit`. */
+static bool emerge(curved_escape *self, dvec3 direction, double stride, double limit,
+                   dvec3 *offset) {
+    const dvec3 aim = *offset;
+    dvec3 blocked = aim;
+    for (double gone = 0; !is_clear(self, *offset); stride *= 2.5) {
+        if (gone > limit || self->probes_left <= 0) {
+            return false;
+        }
+        blocked = *offset;
+        gone += stride;
+        *offset = dvec3_step(aim, direction, gone);
+    }
+    if (!dvec3_equal(*offset, aim)) {
+        *offset = close_in(self, aim, blocked, *offset, self->nearest.best, MAX_HALVINGS);
+    }
     return true;
 }
 
 static bool add_plane(plane_set *set, const encounter *place, const contact *plane, double apart) {
-    bool is_new = place->distance > 0 && set->count < 4;
+    bool is_new = place->distance > 0 && set->count < MAX_PLANES;
     for (int k = 0; k < set->count; k++) {
         is_new &= dvec3_distance(set->places[k].normal, place->normal) > apart;
     }
@@ -116,7 +123,7 @@ static void measure_planes(curved_escape *self, dvec3 offset, bool was_blocked, 
     set->count = 0;
     set->offset = offset;
     add_plane(set, &self->nearest.best, &nearest, 0);
-    for (int i = 0; i < old.count && !self->is_local; i++) {
+    for (int i = 0; i < old.count + old.idle && !self->is_local; i++) {
         encounter place = old.places[i];
         curved_pair_solve(self->pair, &place);
         curved_pair_follow(self->pair, &place);
@@ -124,25 +131,30 @@ static void measure_planes(curved_escape *self, dvec3 offset, bool was_blocked, 
         const bool has_moved = dvec3_distance(place.normal, old.places[i].normal) > 0.2;
         if (!add_plane(set, &place, &plane, 1e-4) && has_moved) {
             place = shifted(old.places[i], dvec3_sub(offset, old.offset));
-            if (was_blocked || place.distance <= self->nearest.enough + self->skin) {
+            if ((was_blocked && i < old.count) ||
+                place.distance <= self->nearest.enough + self->skin) {
                 add_plane(set, &place, &old.planes[i], 0.2);
             }
         }
     }
 }
 
-/* Keeps only the planes that bear on the shortest offset beyond them all. */
+/* The planes that do not bear on the shortest offset beyond them all go idle. If they were dropped,
+ * b would go down a funnel by running into each wall in turn. */
 static bool shortest_beyond(plane_set *set, double skin, dvec3 *offset) {
     const int chosen = escape_shortest(set->planes, set->count, skin, offset);
-    const int count = set->count;
-    set->count = 0;
-    for (int i = 0; chosen > 0 && i < count; i++) {
-        if (chosen >> i & 1) {
-            set->places[set->count] = set->places[i];
-            set->planes[set->count++] = set->planes[i];
-        }
+    if (chosen < 0) {
+        return false;
     }
-    return chosen >= 0;
+    const plane_set all = *set;
+    set->count = __builtin_popcount((unsigned)chosen);
+    set->idle = all.count - set->count;
+    for (int i = 0, bearing = 0, idle = set->count; i < all.count; i++) {
+        const int to = chosen >> i & 1 ? bearing++ : idle++;
+        set->places[to] = all.places[i];
+        set->planes[to] = all.planes[i];
+    }
+    return true;
 }
 
 /* On one smooth surface, going straight to the plane's foot closes in only by a fixed ratio. The
@@ -170,10 +182,12 @@ double curved_escape_length(const curved_escape *self) {
     return self->way_count > 0 ? self->ways[self->best].length : INFINITY;
 }
 
-static bool is_known_way(const curved_escape *self, dvec3 target) {
+/* Whether a slide that has got down to `length` is only heading where another has been. */
+static bool is_known_way(const curved_escape *self, dvec3 target, double length) {
     for (const way_out *way = self->ways; way < self->ways + self->way_count; way++) {
         if (dvec3_distance(target, way->clear) < 0.02 * way->length &&
-            dvec3_norm(target) > dvec3_norm(way->clear) - self->skin / 4) {
+            dvec3_norm(target) > dvec3_norm(way->clear) - self->skin / 4 &&
+            length > way->length - self->skin / 4) {
             return true;
         }
     }
@@ -245,6 +259,20 @@ static dvec3 choose_careful_aim(slider *state, dvec3 best, dvec3 target) {
     return wanted > state->stride ? dvec3_lerp(best, target, state->stride / wanted) : target;
 }
 
+/* Moves b to `aim`, or just outside what is there. Under an overhang there is no such place, and b
+ * stops on the way instead, against what it ran into. */
+static void advance(curved_escape *self, slider *state, dvec3 aim) {
+    const dvec3 from = state->offset;
+    const encounter place = self->nearest.best;
+    state->offset = aim;
+    if (!emerge(self, dvec3_unit(from), real_max(self->skin, state->stride / 32),
+                state->stride + 8 * self->skin, &state->offset)) {
+        state->offset = close_in(self, aim, aim, from, place, 2 * MAX_HALVINGS);
+        state->trust = state->stride /= 4;
+    }
+    state->was_blocked = !dvec3_equal(state->offset, aim);
+}
+
 /* b has just been found clear at `offset`. */
 static void slide(curved_escape *self, dvec3 offset) {
     way_out way = way_through(self, offset);
@@ -258,7 +286,7 @@ static void slide(curved_escape *self, dvec3 offset) {
         if (!shortest_beyond(set, self->skin, &target)) {
             break;
         }
-        if (is_known_way(self, target)) {
+        if (is_known_way(self, target, way.length)) {
             return;
         }
         if (dvec3_distance(target, state.offset) <= 2e-6 * dvec3_norm(target) + self->skin / 200) {
@@ -267,19 +295,13 @@ static void slide(curved_escape *self, dvec3 offset) {
             way = settled.length <= way.length + self->skin / 4 ? settled : way;
             break;
         }
-        const dvec3 outward = dvec3_unit(state.offset);
         careful |= round >= BOLD_ROUNDS && met_another;
         const dvec3 aim = careful ? choose_careful_aim(&state, way.clear, target)
                                   : choose_aim(&state, target, met_another);
-        if (careful && state.stride < self->skin / 50) {
+        if ((careful && state.stride < self->skin / 50) || self->probes_left <= 0) {
             break;
         }
-        state.offset = aim;
-        if (!emerge(self, outward, real_max(self->skin, state.stride / 32),
-                    2 * way.length + 8 * self->skin, &state.offset)) {
-            break;
-        }
-        state.was_blocked = !dvec3_equal(state.offset, aim);
+        advance(self, &state, aim);
         const way_out through = way_through(self, state.offset);
         way = through.length < way.length ? through : way;
     }

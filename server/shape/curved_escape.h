@@ -3,10 +3,13 @@
 #include "shape/curved_near.h"
 #include "shape/escape.h"
 
+enum { MAX_PLANES = 6 };
+
 typedef struct {
-    contact planes[4]; /* Each with its distance at no offset. */
-    encounter places[4];
+    contact planes[MAX_PLANES]; /* Each with its distance at no offset. */
+    encounter places[MAX_PLANES];
     int count;
+    int idle;     /* So many more follow, which b has met but does not rest on for now. */
     dvec3 offset; /* At which the places are. */
 } plane_set;
 

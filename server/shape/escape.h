@@ -37,7 +37,7 @@ static inline double escape_clearance(const contact *plane, dvec3 offset) {
     return dvec3_dot(plane->near.normal, offset) + plane->near.distance;
 }
 
-/* The shortest offset that is `skin` clear of up to four planes. Returns a bit for each plane that
+/* The shortest offset that is `skin` clear of a few planes. Returns a bit for each plane that
  * bears on it, or -1 if there is no such offset. */
 int escape_shortest(const contact *planes, int count, double skin, dvec3 *offset);
 

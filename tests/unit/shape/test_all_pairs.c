@@ -182,6 +182,8 @@ static void test_rare_curved_cases_that_once_went_wrong(void **state) {
         {"two wires that only touch", 27216},
         {"two crossings in one pair of leaves", 29729},
         {"a point that slides from just inside a sheet", 30595},
+        {"a slide that is blocked inside a frame", 1402775},
+        {"a way out down a narrow funnel", 716187},
     };
     run_rare_cases(*state, &curved_pairs, cases, ARRAY_COUNT(cases));
 }

@@ -197,16 +197,11 @@ static uint64_t run_case(shop *place, specimen pair[2], shape *const forms[FORMS
 
 typedef void form_maker(shop *place, specimen *known, shape *forms[FORMS]);
 
-static void run_cases(shop *place, form_maker *make_forms) {
-    enum {
-        KINDS = SPECIMEN_KINDS + SPECIMEN_CURVED_KINDS,
-        CASES_PER_PAIR = 2 * ARRAY_COUNT(queries),
-        SAMPLE_STRIDE = CASES_PER_PAIR + 1
-    };
-    const uint64_t first = trial_setting("COLLIDE_SEED", 0);
-    const uint64_t asked = trial_setting("COLLIDE_CASES", 0);
-    const uint64_t stride = asked > 0 ? 1 : SAMPLE_STRIDE;
-    const uint64_t count = asked > 0 ? asked : (uint64_t)KINDS * CASES_PER_PAIR / stride;
+enum { KINDS = SPECIMEN_KINDS + SPECIMEN_CURVED_KINDS, CASES_PER_PAIR = 2 * ARRAY_COUNT(queries) };
+
+/* Returns how many answers differ. */
+static uint64_t run_cases(shop *place, form_maker *make_forms, uint64_t first, uint64_t count,
+                          uint64_t stride) {
     specimen pair[2];
     shape *forms[FORMS] = {0};
     uint64_t faults = 0;
@@ -223,6 +218,15 @@ static void run_cases(shop *place, form_maker *make_forms) {
         }
         faults += run_case(place, pair, forms, seed);
     }
+    return faults;
+}
+
+static void run_sample(shop *place, form_maker *make_forms) {
+    const uint64_t asked = trial_setting("COLLIDE_CASES", 0);
+    const uint64_t stride = asked > 0 ? 1 : CASES_PER_PAIR + 1;
+    const uint64_t count = asked > 0 ? asked : (uint64_t)KINDS * CASES_PER_PAIR / stride;
+    const uint64_t faults =
+        run_cases(place, make_forms, trial_setting("COLLIDE_SEED", 0), count, stride);
     EXPECT(faults == 0, "%" PRIu64 " answers in %" PRIu64 " cases differ", faults, count);
 }
 
@@ -250,17 +254,34 @@ static void make_tori(shop *place, specimen *known, shape *forms[FORMS]) {
 }
 
 static void test_three_forms_of_a_sphere(void **state) {
-    run_cases(*state, make_spheres);
+    run_sample(*state, make_spheres);
 }
 
 static void test_three_forms_of_a_torus(void **state) {
-    run_cases(*state, make_tori);
+    run_sample(*state, make_tori);
+}
+
+/* These are too rare for the sample to meet. Changing how cases are drawn voids the seeds. */
+static void test_deep_ways_out_of_a_torus_that_once_differed(void **state) {
+    static const struct {
+        const char *name;
+        uint64_t seed;
+    } cases[] = {
+        {"a cone that slides under an overhang", 922},
+        {"a ball that comes to rest on the whole ring", 1694},
+        {"a cylinder whose long stride lands in the ring", 2154},
+        {"a mesh whose last stride is blocked", 2286},
+    };
+    for (size_t i = 0; i < ARRAY_COUNT(cases); i++) {
+        EXPECT(run_cases(*state, make_tori, cases[i].seed, 1, 1) == 0, "%s", cases[i].name);
+    }
 }
 
 int main(void) {
     const struct CMUnitTest tests[] = {
         SHOP_TEST(test_three_forms_of_a_sphere),
         SHOP_TEST(test_three_forms_of_a_torus),
+        SHOP_TEST(test_deep_ways_out_of_a_torus_that_once_differed),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
