@@ -69,7 +69,7 @@ export class RapierEngine implements Engine {
         this.#controller.setMaxSlopeClimbAngle(CHARACTER.maxSlope);
         this.#controller.setMinSlopeSlideAngle(CHARACTER.maxSlope);
         // This saves over a quarter of the moves' time. Any more, and it makes the players faster.
-        this.#controller.setNormalNudgeFactor(CHARACTER.skin);
+        this.#controller.setNormalNudgeFactor(CHARACTER.skin / 2);
         world.step();
     }
 
