@@ -1,7 +1,8 @@
 pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
 
-# TSan can find nothing in these, and they are the slowest under it. shape_build has threads.
-set(ONE_THREAD "^(geometry|surface|shape|detail|import)_|^world_(impacts|throws)$")
+# The tests of these layers are the slowest under TSan, and only a few of them start a thread.
+set(ONE_THREAD "^(geometry|surface|shape|detail|world|import)_")
+set(WITH_THREADS shape_build world_queries world_scene)
 
 # collide_test(NAME SOURCES file... USES target...): a cmocka program that ctest runs as NAME.
 function(collide_test name)
@@ -12,7 +13,7 @@ function(collide_test name)
   target_link_libraries(test_${name} PRIVATE PkgConfig::CMOCKA ${arg_USES})
   add_test(NAME ${name} COMMAND test_${name})
   set_tests_properties(${name} PROPERTIES TIMEOUT 300)
-  if(COLLIDE_SANITIZE STREQUAL "thread" AND name MATCHES "${ONE_THREAD}" AND NOT name STREQUAL "shape_build")
+  if(COLLIDE_SANITIZE STREQUAL "thread" AND name MATCHES "${ONE_THREAD}" AND NOT name IN_LIST WITH_THREADS)
     set_target_properties(test_${name} PROPERTIES EXCLUDE_FROM_ALL ON)
     set_tests_properties(${name} PROPERTIES DISABLED ON)
   endif()
