@@ -153,6 +153,7 @@ status mesh_build(const mesh_spec *spec, uint32_t element_shift, budget *account
         check_indices(spec, err) != STATUS_OK) {
         return STATUS_INVALID_ARGUMENT;
     }
+    const arena_mark mark = arena_save(scratch);
     const uint32_t *welded = weld_vertices(spec, scratch);
     bvh_item *items = ARENA_ARRAY(scratch, bvh_item, spec->triangle_count);
     if (welded == NULL || items == NULL) {
@@ -170,9 +171,11 @@ status mesh_build(const mesh_spec *spec, uint32_t element_shift, budget *account
     }
     built->nodes = bvh_build(items, built->triangle_count, BVH_WIDTH, account);
     if (built->nodes == NULL || !store_triangles(spec, welded, items, account, scratch, built) ||
-        !find_islands(account, scratch, built) || !store_materials(spec, account, built) ||
-        !keep_slivers(spec, account, scratch, built) ||
-        !mesh_find_inner_edges(built, account, scratch)) {
+        !store_materials(spec, account, built) || !keep_slivers(spec, account, scratch, built)) {
+        return error_no_memory(err, "the mesh");
+    }
+    arena_restore(scratch, mark); /* Memory costs far less to use again than to touch first. */
+    if (!mesh_find_inner_edges(built, account, scratch) || !find_islands(account, scratch, built)) {
         return error_no_memory(err, "the mesh");
     }
     built->box = root_bounds(built->nodes);

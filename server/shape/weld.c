@@ -7,6 +7,15 @@
 
 #include "base/table.h"
 
+/* A large mesh's table is in no cache, so each slot is fetched this many vertices early. */
+enum { LOOKAHEAD = 32 };
+
+static uint32_t hash_position(const float at[3]) {
+    /* Adding 0 turns -0 into 0, so that equal positions hash alike. */
+    const float key[3] = {at[0] + 0.0f, at[1] + 0.0f, at[2] + 0.0f};
+    return (uint32_t)XXH3_64bits(key, sizeof key);
+}
+
 const uint32_t *weld_vertices(const mesh_spec *spec, arena *scratch) {
     size_t capacity = 16;
     while (capacity < 2 * spec->vertex_count) {
@@ -18,11 +27,18 @@ const uint32_t *weld_vertices(const mesh_spec *spec, arena *scratch) {
     if (welded == NULL || slots == NULL) {
         return NULL;
     }
+    /* Until a vertex is welded, its entry says where to start looking. */
     for (size_t v = 0; v < spec->vertex_count; v++) {
+        welded[v] = hash_position(&spec->vertices[3 * v]) & (uint32_t)(capacity - 1);
+    }
+    for (size_t v = 0; v < spec->vertex_count; v++) {
+        if (v + LOOKAHEAD < spec->vertex_count) {
+            __builtin_prefetch(&slots[welded[v + LOOKAHEAD]]);
+            const size_t rival = slots[welded[v + LOOKAHEAD / 2]];
+            __builtin_prefetch(&spec->vertices[3 * (rival - (rival != 0))]);
+        }
         const float *at = &spec->vertices[3 * v];
-        /* Adding 0 turns -0 into 0, so that equal positions hash alike. */
-        const float key[3] = {at[0] + 0.0f, at[1] + 0.0f, at[2] + 0.0f};
-        size_t i = XXH3_64bits(key, sizeof key) & (capacity - 1);
+        size_t i = welded[v];
         for (; slots[i] != 0; i = (i + 1) & (capacity - 1)) {
             const float *other = &spec->vertices[3 * (size_t)(slots[i] - 1)];
             if (other[0] == at[0] && other[1] == at[1] && other[2] == at[2]) {
