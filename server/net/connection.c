@@ -9,9 +9,9 @@
 enum {
     MAX_SPANS = 64,
     MAX_QUEUED_SPANS = 4, /* Beyond this, uv_write allocates. */
-    /* A peer that keeps up never fills its socket, so these end its turn. libuv reads 32 times. */
-    TURN_OUTPUT_BYTES = 1 << 20,
-    READ_BYTES = 128 << 10,
+    /* A peer that keeps up never fills or empties its socket, so this much either way ends its
+     * turn. Where memory is touched for the first time, that can already take a millisecond. */
+    TURN_BYTES = 256 << 10,
     /* How long a closing connection may take over each piece of its last output. */
     FLUSH_MS = 10000,
     /* Closing a socket with unread input resets it, and that can destroy our last notice on its
@@ -30,6 +30,7 @@ typedef struct {
     service_client *client; /* NULL once it has been hung up. */
     tls_channel *tls;       /* NULL for a plain socket. */
     size_t writing_bytes;   /* Of the write in progress, if any. */
+    size_t read_bytes;      /* In this turn. */
     int references;         /* By its handles, and by a handshake. */
     bool shaking_hands;     /* Another thread has `tls`. */
     bool reading, has_spoken, peer_ended, we_ended;
@@ -87,12 +88,15 @@ static bool discards_input(const connection *self) {
 static void on_alloc(uv_handle_t *handle, size_t suggested, uv_buf_t *space) {
     (void)suggested;
     connection *self = CONTAINER_OF(handle, connection, socket);
-    if (discards_input(self)) {
+    if (self->read_bytes >= TURN_BYTES) {
+        *space = uv_buf_init(NULL, 0); /* libuv comes back once it has served the other sockets. */
+    } else if (discards_input(self)) {
         *space = uv_buf_init(self->set->discarded, sizeof self->set->discarded);
     } else {
         const service_span span =
             self->tls != NULL ? tls_input_space(self->tls) : service_input_space(self->client);
-        *space = (uv_buf_t){.base = (char *)span.bytes, .len = size_min(span.count, READ_BYTES)};
+        *space = (uv_buf_t){.base = (char *)span.bytes,
+                            .len = size_min(span.count, TURN_BYTES - self->read_bytes)};
     }
 }
 
@@ -112,6 +116,8 @@ static void refuse_if_plain(connection *self, char first_byte) {
 
 static void on_read(uv_stream_t *stream, ssize_t count, const uv_buf_t *space) {
     connection *self = CONTAINER_OF(stream, connection, socket);
+    const bool reads_on = count > 0 && (size_t)count == space->len;
+    self->read_bytes = reads_on ? self->read_bytes + space->len : 0;
     if (count > 0 && !self->has_spoken) {
         refuse_if_plain(self, space->base[0]);
     }
@@ -175,7 +181,7 @@ static int queue_write(connection *self, const uv_buf_t *pieces, size_t count) {
 /* Writes until there is nothing left, the socket is full or the turn is over. A queued write calls
  * back only after the other sockets have been served. Returns a libuv error, or 0. */
 static int flush(connection *self) {
-    size_t allowed_bytes = TURN_OUTPUT_BYTES;
+    size_t allowed_bytes = TURN_BYTES;
     while (self->writing_bytes == 0) {
         service_span spans[MAX_SPANS];
         uv_buf_t pieces[MAX_SPANS] = {0};
