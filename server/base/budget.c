@@ -9,8 +9,9 @@
 enum { HUGE_PAGE_BYTES = 2 << 20 };
 
 typedef struct {
-    _Alignas(BUDGET_ALIGNMENT) budget *account;
+    budget *account;
     size_t bytes;
+    char padding[BUDGET_ALIGNMENT - sizeof(budget *) - sizeof(size_t)];
 } header;
 
 static void refund(budget *account, const budget *stop, size_t bytes) {
@@ -67,6 +68,22 @@ void *budget_alloc(budget *account, size_t count, size_t item_bytes) {
 void *budget_alloc_zeroed(budget *account, size_t count, size_t item_bytes) {
     void *memory = budget_alloc(account, count, item_bytes);
     return memory == NULL ? NULL : memset(memory, 0, count * item_bytes);
+}
+
+void *budget_extend(budget *account, void *memory, size_t bytes) {
+    const size_t former_bytes = budget_bytes_of(memory);
+    if (bytes > SIZE_MAX / 4 || !charge(account, sizeof(header) + bytes - former_bytes)) {
+        return NULL;
+    }
+    bytes += sizeof(header);
+    header *head = realloc(memory == NULL ? NULL : (header *)memory - 1, bytes);
+    if (head == NULL) {
+        refund(account, NULL, bytes - former_bytes);
+        return NULL;
+    }
+    head->account = account;
+    head->bytes = bytes;
+    return head + 1;
 }
 
 void budget_free(void *memory) {

@@ -19,6 +19,11 @@ void *budget_alloc(budget *account, size_t count, size_t item_bytes);
 void *budget_alloc_zeroed(budget *account, size_t count, size_t item_bytes);
 void budget_free(void *memory);
 
+/* Makes a block if `memory` is NULL, or else grows one that it made to `bytes`. A large one moves
+ * without being copied, and has small pages, so that no touch of it takes long. Aligned only as by
+ * malloc. NULL if it does not fit, and then `memory` stays as it was. */
+void *budget_extend(budget *account, void *memory, size_t bytes);
+
 /* What `memory` counts for; 0 for NULL. */
 size_t budget_bytes_of(const void *memory);
 

@@ -4,12 +4,12 @@
 
 #include "base/macros.h"
 
-enum { SMALLEST_BYTES = 256, MAX_SPARE_BYTES = 64 << 20 };
+enum { MAX_SPARE_BYTES = 64 << 20 };
 
 /* Each class is twice the last. Larger buffers get BUFFER_SIZE_CLASSES and are not recycled. */
 static size_t size_class(size_t capacity) {
     size_t index = 0;
-    while (index < BUFFER_SIZE_CLASSES && (size_t)SMALLEST_BYTES << index < capacity) {
+    while (index < BUFFER_SIZE_CLASSES && (size_t)BUFFER_SMALLEST_BYTES << index < capacity) {
         index++;
     }
     return index;
@@ -64,8 +64,8 @@ static bool keep_spare(buffer *spare) {
     buffer_pool *buffers = spare->home;
     const size_t index = size_class(spare->capacity);
     pthread_mutex_lock(&buffers->lock);
-    const bool kept =
-        index < BUFFER_SIZE_CLASSES && buffers->spare_bytes + spare->capacity <= MAX_SPARE_BYTES;
+    const bool kept = !spare->extensible && index < BUFFER_SIZE_CLASSES &&
+                      buffers->spare_bytes + spare->capacity <= MAX_SPARE_BYTES;
     if (kept) {
         spare->next_spare = buffers->spares[index];
         buffers->spares[index] = spare;
@@ -89,7 +89,7 @@ buffer *buffer_take(buffer_pool *buffers, size_t capacity) {
     const size_t index = size_class(capacity);
     buffer *taken = NULL;
     if (index < BUFFER_SIZE_CLASSES) {
-        capacity = (size_t)SMALLEST_BYTES << index;
+        capacity = (size_t)BUFFER_SMALLEST_BYTES << index;
         taken = take_spare(buffers, index);
     }
     if (taken == NULL) {
@@ -119,6 +119,23 @@ bool buffer_reserve(buffer_pool *buffers, buffer **held, size_t extra) {
     buffer_release(held);
     *held = grown;
     return true;
+}
+
+buffer *buffer_extend(buffer_pool *buffers, buffer *held, size_t capacity) {
+    const size_t count = held == NULL ? 0 : held->count;
+    buffer *grown = budget_extend(buffers->account, held, sizeof(buffer) + capacity);
+    if (grown == NULL) {
+        free_spares(buffers);
+        grown = budget_extend(buffers->account, held, sizeof(buffer) + capacity);
+    }
+    if (grown != NULL) {
+        *grown = (buffer){.home = buffers,
+                          .references = 1,
+                          .count = count,
+                          .capacity = capacity,
+                          .extensible = true};
+    }
+    return grown;
 }
 
 buffer *buffer_retain(buffer *held) {

@@ -8,7 +8,11 @@
 
 #include "base/budget.h"
 
-enum { BUFFER_SIZE_CLASSES = 17 };
+enum {
+    BUFFER_SMALLEST_BYTES = 256,
+    BUFFER_SIZE_CLASSES = 17,
+    BUFFER_RECYCLED_BYTES = BUFFER_SMALLEST_BYTES << (BUFFER_SIZE_CLASSES - 1), /* At most. */
+};
 
 typedef struct buffer_pool buffer_pool;
 
@@ -17,7 +21,8 @@ typedef struct buffer {
     struct buffer *next_spare;
     _Atomic size_t references;
     size_t count, capacity;
-    uint8_t bytes[];
+    bool extensible; /* Made by `buffer_extend`. */
+    _Alignas(size_t) uint8_t bytes[];
 } buffer;
 
 struct buffer_pool {
@@ -42,6 +47,11 @@ buffer *buffer_take(buffer_pool *buffers, size_t capacity);
 
 /* Makes room for `extra` more bytes in a buffer that is NULL or not yet shared. It may move. */
 bool buffer_reserve(buffer_pool *buffers, buffer **held, size_t extra);
+
+/* Makes a buffer if `held` is NULL, or else grows one that it made and that is not yet shared. It
+ * is never recycled, but neither growing nor filling it holds up a thread for long. NULL if memory
+ * ran out, and then `held` stays as it was. */
+buffer *buffer_extend(buffer_pool *buffers, buffer *held, size_t capacity);
 
 buffer *buffer_retain(buffer *held);
 

@@ -46,20 +46,36 @@ static size_t wanted_bytes(const inbox *input) {
     return waiting < room ? room : size_min(whole, size_max(GROWTH * waiting, TRUSTED_BYTES));
 }
 
+static bool make_room(inbox *input, buffer_pool *buffers, size_t wanted) {
+    if (input->held != NULL && input->held->extensible) {
+        /* It ends with its one frame at the latest, so no worker has seen it. */
+        buffer *grown = buffer_extend(buffers, input->held, wanted);
+        input->held = grown != NULL ? grown : input->held;
+        return grown != NULL;
+    }
+    uint32_t length = 0;
+    inbox_next_length(input, &length);
+    /* Workers may be reading earlier frames, so the rest moves out rather than down. */
+    buffer *fresh = length > BUFFER_RECYCLED_BYTES
+                        ? buffer_extend(buffers, NULL, wanted)
+                        : buffer_take(buffers, size_max(wanted, READ_BYTES));
+    if (fresh == NULL) {
+        return false;
+    }
+    if (input->held != NULL) {
+        fresh->count = waiting_bytes(input);
+        memcpy(fresh->bytes, input->held->bytes + input->start, fresh->count);
+    }
+    inbox_clear(input);
+    input->held = fresh;
+    return true;
+}
+
 service_span inbox_space(inbox *input, buffer_pool *buffers) {
     const size_t wanted = wanted_bytes(input);
-    if (input->held == NULL || input->held->capacity - input->start < wanted) {
-        /* Workers may be reading earlier frames, so the rest moves out rather than down. */
-        buffer *fresh = buffer_take(buffers, size_max(wanted, READ_BYTES));
-        if (fresh == NULL) {
-            return (service_span){0};
-        }
-        if (input->held != NULL) {
-            fresh->count = waiting_bytes(input);
-            memcpy(fresh->bytes, input->held->bytes + input->start, fresh->count);
-        }
-        inbox_clear(input);
-        input->held = fresh;
+    const bool has_room = input->held != NULL && input->held->capacity - input->start >= wanted;
+    if (!has_room && !make_room(input, buffers, wanted)) {
+        return (service_span){0};
     }
     buffer *held = input->held;
     return (service_span){held->bytes + held->count, held->capacity - held->count};

@@ -54,6 +54,10 @@ static void run(pool_job *job, worker *self) {
     deadline_adopt(NULL);
     arena_restore(&self->scratch, mark);
     arena_reset(memory, ARENA_KEEP_BYTES);
+    if (work->outcome == TASK_ANSWERED) {
+        /* Freeing a large frame takes milliseconds, which the transport's thread cannot spare. */
+        buffer_release(&work->frame);
+    }
     /* Or the guest's next turn would be taken at low priority, while the owner waits for it. */
     if (work->kind != TASK_ASIDE) {
         work->strain = lanes_add_strain(work->strain, read_clock() - start_ns);

@@ -37,6 +37,22 @@ static void test_a_refusal_at_any_level_charges_nobody(void **state) {
     }
 }
 
+static void test_an_extended_block_keeps_its_bytes_and_is_charged_once(void **state) {
+    (void)state;
+    budget account = {.limit_bytes = 5 << 20};
+    char *text = budget_extend(&account, NULL, 3 << 20);
+    assert_non_null(text);
+    memcpy(text, "kept", sizeof "kept");
+    text = budget_extend(&account, text, 4 << 20);
+    assert_non_null(text);
+    assert_null(budget_extend(&account, text, 6 << 20));
+    assert_null(budget_extend(&account, text, SIZE_MAX));
+    assert_string_equal(text, "kept");
+    assert_int_equal(account.used_bytes, budget_bytes_of(text));
+    budget_free(text);
+    assert_int_equal(account.used_bytes, 0);
+}
+
 static void test_sizes_that_overflow_are_refused(void **state) {
     (void)state;
     static const size_t sizes[][2] = {{SIZE_MAX / 8 + 2, 8}, {1, SIZE_MAX}, {SIZE_MAX - 8, 1}};
@@ -138,6 +154,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_a_budget_charges_its_parents_and_refunds_them),
         cmocka_unit_test(test_a_refusal_at_any_level_charges_nobody),
+        cmocka_unit_test(test_an_extended_block_keeps_its_bytes_and_is_charged_once),
         cmocka_unit_test(test_sizes_that_overflow_are_refused),
         cmocka_unit_test(test_an_arena_keeps_pieces_apart_and_settles),
         cmocka_unit_test(test_an_arena_goes_on_after_a_refusal),

@@ -1,6 +1,7 @@
 /* The byte streams: framing, bad bytes, back-pressure and the end of a connection. */
 
 #include "base/frame.h"
+#include "service/buffer.h"
 #include "service/utf8.h"
 #include "unit/service/rig.h"
 
@@ -109,9 +110,10 @@ static void test_frames_may_be_split_anywhere(void **state) {
 }
 
 static void test_pipelined_frames_of_any_size_keep_their_order(void **state) {
-    static const size_t sizes[] = {0, 5000, 8190, 0, 8192, 70000, 1, 400000, 0};
+    enum { HUGE_COUNT = BUFFER_RECYCLED_BYTES / sizeof(uint64_t) + 1000 };
+    static const size_t sizes[] = {0, 5000, 8190, 0, 8192, 70000, 1, 400000, 0, HUGE_COUNT, 0};
     peer *owner = rig_open(*state, OPEN(CREATE, "", ));
-    uint64_t *ignored = ARENA_ZEROED(&owner->memory, uint64_t, 400000);
+    uint64_t *ignored = ARENA_ZEROED(&owner->memory, uint64_t, HUGE_COUNT);
     for (size_t i = 0; i < ARRAY_COUNT(sizes); i++) {
         Collide__V1__Filter *filter =
             MESSAGE(Filter, filter, .n_ignore_bodies = sizes[i], .ignore_bodies = ignored);
