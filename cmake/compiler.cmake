@@ -22,6 +22,7 @@ if(COLLIDE_SANITIZE)
   add_compile_options(-fsanitize=${COLLIDE_SANITIZE} -fno-sanitize-recover=all
                       -fno-omit-frame-pointer -UNDEBUG -O1 -g1)
   add_link_options(-fsanitize=${COLLIDE_SANITIZE})
+  add_compile_definitions(COLLIDE_SANITIZED)
 endif()
 
 if(COLLIDE_AVX2 AND CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")

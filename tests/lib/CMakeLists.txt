@@ -17,7 +17,7 @@ collide_test(lib_reconnect SOURCES reconnect_test.c USES lib_relay lib_peer)
 collide_test(lib_outage SOURCES outage_test.c USES lib_relay collide_geometry)
 collide_test(lib_allocation SOURCES allocation_test.c USES collide_static test_daemon)
 target_link_options(test_lib_allocation PRIVATE
-  LINKER:--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=posix_memalign)
+  LINKER:--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=posix_memalign,--wrap=mmap)
 
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
 

@@ -1,6 +1,7 @@
 /* The linker sends the library's calls for memory through here. */
 #include <collide/collide.h>
 #include <stdatomic.h>
+#include <sys/mman.h>
 
 #include "support/daemon.h"
 #include "support/test.h"
@@ -12,6 +13,7 @@ void *__real_malloc(size_t size);
 void *__real_calloc(size_t count, size_t size);
 void *__real_realloc(void *memory, size_t size);
 int __real_posix_memalign(void **memory, size_t alignment, size_t size);
+void *__real_mmap(void *at, size_t size, int protection, int flags, int file, off_t offset);
 
 void *__wrap_malloc(size_t size) {
     allocations++;
@@ -31,6 +33,11 @@ void *__wrap_realloc(void *memory, size_t size) {
 int __wrap_posix_memalign(void **memory, size_t alignment, size_t size) {
     allocations++;
     return __real_posix_memalign(memory, alignment, size);
+}
+
+void *__wrap_mmap(void *at, size_t size, int protection, int flags, int file, off_t offset) {
+    allocations++;
+    return __real_mmap(at, size, protection, flags, file, offset);
 }
 /* NOLINTEND(bugprone-reserved-identifier) */
 

@@ -4,4 +4,5 @@ target_include_directories(simulated_clients PUBLIC ${PROJECT_SOURCE_DIR}/tests)
 target_link_libraries(simulated_clients PUBLIC collide_service collide_geometry collide_proto)
 
 collide_test(simulation SOURCES simulation.c USES simulated_clients test_stepper)
-target_link_options(test_simulation PRIVATE LINKER:--wrap=posix_memalign,--wrap=budget_free)
+target_link_options(test_simulation PRIVATE
+  LINKER:--wrap=posix_memalign,--wrap=mmap,--wrap=budget_free)

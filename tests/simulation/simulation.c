@@ -7,6 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 
 #include "simulation/guest.h"
 #include "simulation/vandal.h"
@@ -28,22 +29,30 @@ static size_t live_allocations;
 
 #define SERVE(call) (in_service = true, (void)(call), in_service = false)
 
+static bool grant_allocation(void) {
+    /* Failures come in runs, or the way out of one would never meet another. */
+    static bool failing;
+    if (!in_service) {
+        return true;
+    }
+    failing = failure_odds != 0 && stage_one_in(&scene, failing ? 2 : failure_odds);
+    scene.failures += failing;
+    live_allocations += !failing;
+    return !failing;
+}
+
 /* NOLINTBEGIN(bugprone-reserved-identifier): the linker's names */
 int __real_posix_memalign(void **memory, size_t alignment, size_t bytes);
+void *__real_mmap(void *at, size_t bytes, int protection, int flags, int file, off_t offset);
 void __real_budget_free(void *memory);
 
 int __wrap_posix_memalign(void **memory, size_t alignment, size_t bytes) {
-    static bool
-        failing; /* Failures come in runs, or the way out of one would never meet another. */
-    if (in_service) {
-        failing = failure_odds != 0 && stage_one_in(&scene, failing ? 2 : failure_odds);
-        if (failing) {
-            scene.failures++;
-            return ENOMEM;
-        }
-        live_allocations++;
-    }
-    return __real_posix_memalign(memory, alignment, bytes);
+    return grant_allocation() ? __real_posix_memalign(memory, alignment, bytes) : ENOMEM;
+}
+
+void *__wrap_mmap(void *at, size_t bytes, int protection, int flags, int file, off_t offset) {
+    return grant_allocation() ? __real_mmap(at, bytes, protection, flags, file, offset)
+                              : MAP_FAILED;
 }
 
 void __wrap_budget_free(void *memory) {

@@ -22,6 +22,22 @@ static void test_a_budget_charges_its_parents_and_refunds_them(void **state) {
     assert_int_equal(child.used_bytes + parent.used_bytes, 0);
 }
 
+static void test_a_large_block_is_zeroed_to_its_end_each_time(void **state) {
+    (void)state;
+    static const size_t sizes[] = {(2 << 20) - 65, (2 << 20) - 64, 2 << 20, (5 << 20) + 1, 2 << 20};
+    budget account = {0};
+    for (size_t i = 0; i < ARRAY_COUNT(sizes); i++) {
+        unsigned char *bytes = budget_alloc_zeroed(&account, sizes[i], 1);
+        assert_non_null(bytes);
+        assert_int_equal((uintptr_t)bytes % BUDGET_ALIGNMENT, 0);
+        assert_int_equal(bytes[0], 0);
+        assert_int_equal(memcmp(bytes, bytes + 1, sizes[i] - 1), 0);
+        memset(bytes, 1, sizes[i]);
+        budget_free(bytes);
+        assert_int_equal(account.used_bytes, 0);
+    }
+}
+
 static void test_a_refusal_at_any_level_charges_nobody(void **state) {
     (void)state;
     for (int tight = 0; tight < 3; tight++) {
@@ -153,6 +169,7 @@ static void test_a_list_keeps_its_items_when_it_cannot_grow(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_a_budget_charges_its_parents_and_refunds_them),
+        cmocka_unit_test(test_a_large_block_is_zeroed_to_its_end_each_time),
         cmocka_unit_test(test_a_refusal_at_any_level_charges_nobody),
         cmocka_unit_test(test_an_extended_block_keeps_its_bytes_and_is_charged_once),
         cmocka_unit_test(test_sizes_that_overflow_are_refused),
