@@ -242,7 +242,9 @@ static bool build_node(builder *b, run *whole, int depth) {
 bvh_node *bvh_build(bvh_item *items, uint32_t count, uint32_t leaf_size, budget *account) {
     builder b = {.items = items, .leaf_size = leaf_size, .account = account};
     bvh_node *nodes = NULL;
-    if (build_node(&b, &(run){.count = count}, 0)) {
+    /* About as many as there will be, since growing a large list is slow. */
+    if (LIST_RESERVE(account, &b.nodes, count / (2 * leaf_size) + 1) &&
+        build_node(&b, &(run){.count = count}, 0)) {
         nodes = BUDGET_ARRAY(account, bvh_node, b.nodes.count);
     }
     if (nodes != NULL) {

@@ -48,7 +48,20 @@ static uint32_t list_triangles(const mesh_spec *spec, bvh_item *items) {
     return count;
 }
 
-/* Numbers the vertices as the leaves come to them, so that a leaf's are close in memory. */
+/* Numbers the vertices as the leaves come to them, so that a leaf's are close in memory, and
+ * returns how many there are. `numbers` gets each one's new number plus 1. */
+static uint32_t renumber(uint32_t *corners, size_t count, uint32_t *numbers) {
+    uint32_t used = 0;
+    for (uint32_t *corner = corners; corner < corners + count; corner++) {
+        const uint32_t known = numbers[*corner];
+        const uint32_t is_new = known == 0; /* A factor, since it cannot be predicted. */
+        used += is_new;
+        numbers[*corner] = known + is_new * used;
+        *corner = known + is_new * used - 1;
+    }
+    return used;
+}
+
 static bool store_triangles(const mesh_spec *spec, const uint32_t *welded, const bvh_item *items,
                             budget *account, arena *scratch, mesh *built) {
     const uint32_t count = built->triangle_count;
@@ -58,14 +71,14 @@ static bool store_triangles(const mesh_spec *spec, const uint32_t *welded, const
     if (numbers == NULL || built->corners == NULL || built->uploaded == NULL) {
         return false;
     }
+    /* Apart from the numbering, these reads of far places can all be under way at once. */
     for (uint32_t i = 0; i < count; i++) {
+        const uint32_t *sent = &spec->indices[3 * (size_t)items[i].number];
+        const uint32_t corners[3] = {welded[sent[0]], welded[sent[1]], welded[sent[2]]};
+        memcpy(built->corners[i], corners, sizeof corners);
         built->uploaded[i] = items[i].number;
-        for (uint32_t k = 0; k < 3; k++) {
-            uint32_t *number = &numbers[welded[spec->indices[3 * items[i].number + k]]];
-            *number = *number == 0 ? ++built->vertex_count : *number;
-            built->corners[i][k] = *number - 1;
-        }
     }
+    built->vertex_count = renumber((uint32_t *)built->corners, 3 * (size_t)count, numbers);
     built->vertices =
         budget_alloc_zeroed(account, built->vertex_count + SPARE_VERTICES, sizeof(vec3s));
     for (size_t v = 0; built->vertices != NULL && v < spec->vertex_count; v++) {

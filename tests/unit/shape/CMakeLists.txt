@@ -10,8 +10,8 @@ collide_test(shape_all_pairs SOURCES test_all_pairs.c USES test_trials)
 collide_test(shape_three_forms SOURCES test_three_forms.c USES test_trials)
 collide_test(shape_tea_set SOURCES test_tea_set.c USES test_trials test_crockery collide_import)
 collide_test(shape_flocks SOURCES test_flocks.c USES collide_shape)
-foreach(name build curved_build curved_details curved_extremes hierarchy known_casts known_contacts
-             mosaic seams)
+foreach(name build curved_build curved_details curved_extremes hierarchy inner_edges known_casts
+             known_contacts mosaic seams)
   collide_test(shape_${name} SOURCES test_${name}.c USES test_specimens)
 endforeach()
 collide_test(shape_clearing SOURCES test_clearing.c USES collide_shape)
