@@ -4,6 +4,7 @@
 #include <time.h>
 
 #include <algorithm>
+#include <cmath>
 #include <cstdint>
 #include <cstdio>
 #include <cstdlib>
@@ -153,7 +154,11 @@ struct Job {
             printf(R"(, "%s": %.5g)", key.c_str(), median(values));
         }
         for (auto &[key, value] : fields) {
-            printf(R"(, "%s": %.9g)", key.c_str(), value);
+            if (std::isfinite(value)) {
+                printf(R"(, "%s": %.9g)", key.c_str(), value);
+            } else {
+                printf(R"(, "%s": null)", key.c_str());
+            }
         }
         puts("}");
         fflush(stdout);

@@ -44,5 +44,14 @@ def differences(ours: Line, theirs: Line, counts_only: bool = False) -> list[str
         f"{ours['workload']} {ours['job']}: {key} is {ours[key]:.7g}, but "
         f"{theirs[key]:.7g} for {theirs['peer']} {theirs['job']}/{theirs['variant']}"
         for key, most in allowed.items()
-        if not abs(ours[key] - theirs[key]) <= most
+        if theirs[key] is not None and not abs(ours[key] - theirs[key]) <= most
+    ]
+
+
+def not_finite(theirs: Line) -> list[str]:
+    """A message for each of a peer's checksums that is infinite or NaN, and so was not compared."""
+    return [
+        f"{theirs['workload']} {theirs['job']}: {key} of {theirs['peer']} {theirs['variant']}"
+        for key, value in theirs.items()
+        if value is None
     ]

@@ -59,6 +59,7 @@ class Results:
     # Milliseconds a tick in the demo's space, by what is switched off and then by triangles.
     space: dict[str, dict[int, float]] = field(default_factory=dict)
     disagreements: list[str] = field(default_factory=list)
+    not_finite: list[str] = field(default_factory=list)  # of the peers' checksums
     lines: list[Line] = field(default_factory=list)  # all that the drivers printed
 
     def missed(self) -> list[str]:

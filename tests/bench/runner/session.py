@@ -4,7 +4,7 @@ from statistics import median
 
 from generator.library import Library
 
-from .answers import differences
+from .answers import differences, not_finite
 from .drivers import Driver, Line
 from .results import Figure, Results, Target, duration
 
@@ -54,6 +54,9 @@ class Session:
         found = differences(ours, theirs, counts_only)
         self.results.disagreements += [
             each for each in found if each not in self.results.disagreements
+        ]
+        self.results.not_finite += [
+            each for each in not_finite(theirs) if each not in self.results.not_finite
         ]
         return not found
 

@@ -88,6 +88,7 @@ def render(results: Results) -> str:
     notes = [f"Skipped {peer}: {why}." for peer, why in results.skipped_peers.items()]
     if results.setup["load"] >= 1:
         notes.append("The machine was busy: distrust all times, and most of all the wall times.")
+    notes += [f"Not finite, so not compared: {message}." for message in results.not_finite]
     notes += [f"ANSWERS DIFFER: {message}." for message in results.disagreements]
     notes.append(
         f"Targets missed: {len(results.missed())}. Disagreements: {len(results.disagreements)}."
