@@ -5,6 +5,14 @@
 #include "shape/site.h"
 #include "surface/descent.h"
 
+/* No cell of a part that reaches this far is halved once it is this thin. */
+static inline double curved_finest(double extent) {
+    return 1e-6 * real_max(1, extent / 50);
+}
+
+/* Another place must be nearer, or sooner, by this many times that to be worth a search. */
+#define CURVED_SLACK 20
+
 typedef struct {
     vec3s centre, half;
     vec3s axes[3];   /* The last is the normal, where the cell has one. */

@@ -63,8 +63,24 @@ static proximity way_past_bounds(const curved_pair *pair, const part_pair *parts
     return best;
 }
 
+/* A bare point leaves by the nearest surface, even into a cusp that has no room for a skin. */
+static bool point_depth(const curved_pair *pair, const encounter *at, findings *found) {
+    const part *of_b = found->pair->b;
+    if (!part_is_convex(of_b) || of_b->piece.kind != CONVEX_POINT || of_b->piece.radius > 0 ||
+        at->distance == 0) {
+        return false;
+    }
+    contact out = curved_pair_contact(pair, at);
+    out.near = (proximity){-at->distance, dvec3_negate(at->normal), out.near.point};
+    findings_add(found, &out);
+    return true;
+}
+
 dvec3 curved_depth(curved_pair *pair, const encounter *at, findings *found) {
     const part_pair *parts = found->pair;
+    if (point_depth(pair, at, found)) {
+        return dvec3_scale(at->normal, -at->distance - curved_escape_skin(pair));
+    }
     curved_escape *whole = ARENA_ARRAY(found->work->scratch, curved_escape, 1);
     if (whole == NULL) {
         found->work->out_of_memory = true;

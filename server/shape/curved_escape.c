@@ -316,12 +316,18 @@ static bool leads_to_known_way(const curved_escape *self, dvec3 offset) {
     return leads;
 }
 
+/* No guess points quite the right way, and a clear offset has the skin too. A way that is well
+ * within the skin needs no rival. */
+static double longest_worth_trying(const curved_escape *self) {
+    const double length = curved_escape_length(self);
+    return real_min(1.4 * length + (length > self->skin / 4 ? self->skin : 0), 1.5 * self->most);
+}
+
 /* Tries each direction at ever greater lengths, until it comes clear or is too long to help. */
 static void try_directions(curved_escape *self, const dvec3 *directions, int count, double range,
                            double most, double fine_from) {
     bool spent[ALL_AROUND] = {false};
-    for (; range < real_min(1.4 * curved_escape_length(self), real_min(most, 1.5 * self->most)) &&
-           self->probes_left > 0;
+    for (; range < real_min(longest_worth_trying(self), most) && self->probes_left > 0;
          range *= range < fine_from ? 4 : 1.3) {
         for (int i = 0; i < count; i++) {
             const dvec3 offset = dvec3_scale(directions[i], range);
@@ -364,7 +370,7 @@ void curved_escape_start(curved_escape *self, curved_pair *pair, const part_pair
     self->pair = pair;
     self->moved = *parts;
     self->origin = parts->b_in_a.position;
-    self->skin = 100 * pair->finest;
+    self->skin = curved_escape_skin(pair);
     self->most = 2 * (dvec3_norm(parts->a->core.half) + dvec3_norm(parts->b->core.half) + radius) +
                  4 * self->skin;
     self->is_local = is_local;

@@ -33,6 +33,10 @@ typedef struct {
     int way_count, best;
 } curved_escape;
 
+static inline double curved_escape_skin(const curved_pair *pair) {
+    return 100 * pair->finest;
+}
+
 void curved_escape_start(curved_escape *self, curved_pair *pair, const part_pair *parts,
                          bool is_local);
 

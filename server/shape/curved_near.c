@@ -2,9 +2,6 @@
  * until each pair of them is shown to be no nearer, or leads Newton's method somewhere better. */
 #include "shape/curved_near.h"
 
-/* Another place must be nearer by this many times the finest cell to be worth the search. */
-#define SLACK 20
-
 /* Where whole surfaces are equally near, there is no end of cells. After each this many steps, the
  * search settles for half the precision, so that it still comes to every part of them. */
 enum { PATIENCE = 1 << 12 };
@@ -144,8 +141,10 @@ static bool settle(near_search *self, curved_node *const nodes[2], double gap, b
             offer(self, &found);
         }
     }
-    /* Newton's method may have strayed to another place, and left the hulls' promise unmet. */
-    if (is_last && !self->done && at_most + self->finest < self->nearest->best.distance &&
+    /* Newton's method may have strayed to another place, and left the hulls' promise unmet. However
+     * small a gap it found there, hulls that meet may hold a crossing. */
+    if (is_last && !self->done &&
+        (gap <= 0 || at_most + self->finest < self->nearest->best.distance) &&
         curved_pair_closest_spots(self->pair, nodes, &found)) {
         offer(self, &found);
     }
@@ -218,7 +217,7 @@ static void search(near_search *self, curved_node *const nodes[2], const node_ga
 }
 
 bool curved_find_nearest(curved_pair *pair, curved_nearest *nearest) {
-    near_search self = {pair, nearest, .slack = SLACK * pair->finest, .finest = pair->finest,
+    near_search self = {pair, nearest, .slack = CURVED_SLACK * pair->finest, .finest = pair->finest,
                         .patience = pair->steps + PATIENCE};
     curved_node *const roots[2] = {&pair->sides[0].root, &pair->sides[1].root};
     const node_gap whole = curved_pair_gap(pair, roots, dvec3_of(0, 1, 0), nearest->reach);
@@ -241,7 +240,7 @@ bool curved_find_nearest(curved_pair *pair, curved_nearest *nearest) {
         search(&self, roots, &whole);
     }
     pair->work->curved_steps += pair->steps - steps_before;
-    pair->work->counts.gave_up += self.slack > 4 * SLACK * pair->finest;
+    pair->work->counts.gave_up += self.slack > 4 * CURVED_SLACK * pair->finest;
     nearest->resumes |= nearest->best.distance < INFINITY;
     skip(&self, nearest->best.distance);
     return nearest->best.distance <= nearest->reach && nearest->best.distance < INFINITY;

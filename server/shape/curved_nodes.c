@@ -151,7 +151,7 @@ void curved_pair_start(curved_pair *pair, const part_pair *parts, workspace *wor
     curved_side_start(&pair->sides[1], parts->b, NULL);
     pair->b_in_a = parts->b_in_a;
     pair->work = work;
-    pair->finest = 1e-6 * real_max(1, bounds_extent(&parts->a->core) / 50);
+    pair->finest = curved_finest(bounds_extent(&parts->a->core));
     pair->kept_nodes = 0;
     pair->planes = pair->steps = 0;
 }

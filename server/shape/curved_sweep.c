@@ -5,9 +5,6 @@
 
 enum { MAX_ADVANCES = 24, NEWTON_STEPS = 40, PATIENCE = 1 << 14 };
 
-/* Another touch must be sooner by this many times the finest cell to be worth the search. */
-#define SLACK 20
-
 typedef struct {
     curved_pair pair;
     const motion *move;
@@ -213,7 +210,7 @@ bool curved_first_touch(const part_pair *pair, const motion *move, double target
     self.finest = self.pair.finest;
     self.relative = self.mover == 1 ? *move : motion_reversed(move);
     self.extent = extents[self.mover];
-    self.lead = SLACK * self.finest /
+    self.lead = CURVED_SLACK * self.finest /
                 (dvec3_norm(move->travel) + motion_swing(&self.relative, self.extent) + 1e-30);
     self.lead = real_min(self.lead, 1e-5);
     curved_node *const roots[2] = {&self.pair.sides[0].root, &self.pair.sides[1].root};

@@ -2,6 +2,7 @@
 
 #include "base/macros.h"
 #include "base/sort.h"
+#include "shape/curved.h"
 #include "shape/curved_query.h"
 #include "shape/raycast.h"
 #include "shape/seam.h"
@@ -202,8 +203,16 @@ static double spare_for(const whole_shape *whole, double length) {
     return 1e-5 + 4e-7 * (length + hulls);
 }
 
+/* How much nearer than a search says two shapes may be. */
+static double doubt_of(const whole_shape *whole) {
+    return whole->a->curved || whole->b->curved
+               ? CURVED_SLACK * curved_finest(real_max(whole->a->extent, whole->b->extent))
+               : 0;
+}
+
 static bool clears(whole_shape *whole, dvec3 offset) {
-    return !shape_blocks(&whole->base, offset, spare_for(whole, dvec3_norm(offset)) / 4);
+    return !shape_blocks(&whole->base, offset,
+                         doubt_of(whole) + spare_for(whole, dvec3_norm(offset)) / 4);
 }
 
 /* Goes ever further past `length` along a unit direction, and keeps the first offset that clears
@@ -211,7 +220,7 @@ static bool clears(whole_shape *whole, dvec3 offset) {
 static void try_beyond(whole_shape *whole, dvec3 way, double length, dvec3 *best) {
     const double limit = real_min(dvec3_norm(*best), 4 * (whole->a->size + whole->b->size) + 1);
     for (int doublings = 0;; doublings++) {
-        const double tried = length + ldexp(spare_for(whole, length), doublings);
+        const double tried = length + doubt_of(whole) + ldexp(spare_for(whole, length), doublings);
         if (!(tried < limit)) {
             return;
         }
@@ -248,7 +257,8 @@ dvec3 shape_separation(const shape *a, const shape *b, const pose *b_in_a, const
     }
     whole_shape whole = {
         {shape_blocks, shape_stops, 0, false}, a, b, b_in_a, work, work->curved_steps};
-    const dvec3 direct = dvec3_scale(deepest->near.normal, depth + spare_for(&whole, depth));
+    const dvec3 direct =
+        dvec3_scale(deepest->near.normal, depth + doubt_of(&whole) + spare_for(&whole, depth));
     if (clears(&whole, direct)) {
         return direct;
     }

@@ -126,7 +126,9 @@ static void settle(const shape *a, const shape *b, const motion *move, workspace
     const pose then = motion_pose(move, hit->time);
     contact closest;
     if (shape_contact(a, b, &then, real_max(touch->near.distance, 0) + ADVANCE_TOLERANCE,
-                      &(contact_cache){0}, work, &closest, NULL)) {
+                      &(contact_cache){0}, work, &closest, NULL) &&
+        /* A bare touch where there is no room to move clear can be measured as a deep one. */
+        (hit->time == 0 || closest.near.distance >= touch->near.distance - SWEEP_TOUCHING)) {
         hit->touch = closest;
     }
 }

@@ -85,8 +85,14 @@ typedef struct {
 } inquiry;
 
 static bool can_refine(const view *seen, double tolerance) {
-    return seen->piece != NULL &&
-           seen->error > real_max(tolerance, seen->has_inner ? MOSAIC_ERROR / 2 : SINGULAR_WIDTH);
+    if (seen->piece == NULL) {
+        return false;
+    }
+    /* A speck of a solid must be cut finer than that before any tile is known to hold some. */
+    const double whole = seen->form->root->error * seen->form->stretch;
+    const double finest =
+        seen->has_inner ? MOSAIC_ERROR / 2 : real_min(SINGULAR_WIDTH, whole / 256);
+    return seen->error > real_max(tolerance, finest);
 }
 
 /* If two flat pieces are deeper in each other than their slack, so are the true ones, by Brouwer's

@@ -184,6 +184,13 @@ static void test_rare_curved_cases_that_once_went_wrong(void **state) {
         {"a point that slides from just inside a sheet", 30595},
         {"a slide that is blocked inside a frame", 1402775},
         {"a way out down a narrow funnel", 716187},
+        {"a solid too small for the oracle's finest tiles", 47929},
+        {"a bare touch in a pipe, measured as a deep one", 2003979},
+        {"a crossing that a corner's tiny gap hides", 2008531},
+        {"twin balls that a tiny gap shows as apart", 2022190},
+        {"a point beside the cusp of a torus without a hole", 2022387},
+        {"a way out over a bowl's rim", 3000326},
+        {"a separation that leaves a second place just touching", 3009680},
     };
     run_rare_cases(*state, &curved_pairs, cases, ARRAY_COUNT(cases));
 }
