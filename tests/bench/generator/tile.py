@@ -27,6 +27,12 @@ def _check_size(mesh: Mesh) -> None:
         )
 
 
+def _with_area(mesh: Mesh) -> Mesh:
+    """Coal and FCL find false contacts with a triangle that has no area once it is in floats."""
+    a, b, c = mesh.vertices.astype(np.float32).astype(float)[mesh.triangles].transpose(1, 0, 2)
+    return Mesh(mesh.vertices, mesh.triangles[np.cross(b - a, c - a).any(axis=1)])
+
+
 class Tile:
     def __init__(self, level: Mesh) -> None:
         _check_size(level)
@@ -77,4 +83,4 @@ class Tile:
     def tiled(self, tiles: int) -> Mesh:
         vertices = self.mesh.vertices + self.offsets(tiles)[:, None]
         triangles = self.mesh.triangles + len(self.mesh.vertices) * np.arange(tiles)[:, None, None]
-        return Mesh(vertices.reshape(-1, 3), triangles.reshape(-1, 3))
+        return _with_area(Mesh(vertices.reshape(-1, 3), triangles.reshape(-1, 3)))

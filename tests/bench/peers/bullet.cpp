@@ -57,7 +57,9 @@ static btDefaultCollisionConstructionInfo pools(int size) {
 
 struct Level {
     Triangles triangles;
-    btBvhTriangleMeshShape shape{&triangles.view, true}; // quantized; keeps reading the triangles
+    // A quantized node has 21 bits for a triangle's number, and more than that crashes.
+    bool quantized = triangles.view.getIndexedMeshArray()[0].m_numTriangles <= 1 << 21;
+    btBvhTriangleMeshShape shape{&triangles.view, quantized}; // keeps reading the triangles
     explicit Level(Mesh m) : triangles(std::move(m)) {
     }
 };
