@@ -72,6 +72,20 @@ static dvec3 point_on_a(const simplex *s) {
     return dmat3_apply(&on_a, dvec3_scale(sides, 1 / (sides.x + sides.y + sides.z)));
 }
 
+dvec3 gjk_common_point(const simplex *last) {
+    const core_point *p = last->points;
+    dvec3 sum = dvec3_splat(0);
+    double total = 0;
+    /* A corner weighs as much as the tetrahedron of the origin and the other three. */
+    for (int i = 0; last->count == 4 && i < 4; i++) {
+        const dvec3 base = dvec3_cross(p[(i + 1) % 4].difference, p[(i + 2) % 4].difference);
+        const double weight = fabs(dvec3_dot(base, p[(i + 3) % 4].difference));
+        sum = dvec3_step(sum, p[i].on_a, weight);
+        total += weight;
+    }
+    return total > 0 ? dvec3_scale(sum, 1 / total) : point_on_a(last);
+}
+
 /* How far from b's nearest point a step along `axis` from a's ends. This shrinks only as the root
  * of the doubt in the distance, so across a wide gap it is the last thing to settle. */
 static double drift(dvec3 nearest, double length, dvec3 axis) {

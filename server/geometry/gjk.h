@@ -14,3 +14,6 @@ typedef struct {
  * one that proves the bound. */
 core_verdict gjk_closest(core_pair *pair, dvec3 axis, double reach, simplex *last, tally *counts,
                          proximity *found);
+
+/* After CORES_MEET: a point that is in both cores, or all but so. */
+dvec3 gjk_common_point(const simplex *last);

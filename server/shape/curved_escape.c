@@ -353,6 +353,12 @@ static void guess_from(curved_escape *self, const encounter *at, escape_guesses 
         dvec3 corners[3];
         part_corners(parts->b, at->b.spot.piece, corners);
         normals[1] = dvec3_unit(dmat3_apply(&parts->b_in_a.rotation, triangle_normal(corners)));
+    } else if (convex_is_polytope(&parts->b->piece) && at->distance == 0) {
+        const convex crossing = convex_polytope(CONVEX_POINT, &polytope_point, &at->a.jet.point);
+        proximity out;
+        convex_proximity(&crossing, &parts->b->piece, &parts->b_in_a, INFINITY, &(feature_cache){0},
+                         self->pair->work, &out);
+        normals[1] = out.normal;
     }
     const dvec3 centre = pose_apply(&parts->b_in_a, parts->b->core.centre);
     for (int k = 0; k < 2; k++) {

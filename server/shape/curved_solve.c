@@ -1,4 +1,5 @@
 /* Newton's method between two parts, one of them curved. */
+#include "geometry/gjk.h"
 #include "geometry/nearest.h"
 #include "shape/curved_pair.h"
 #include "shape/seam.h"
@@ -34,9 +35,14 @@ bool curved_pair_closest_spots(const curved_pair *pair, curved_node *const nodes
     }
     dvec3 corners[2][8];
     const convex hulls[2] = {node_hull(nodes[0], corners[0]), node_hull(nodes[1], corners[1])};
+    core_pair cores = core_pair_of(&hulls[0], &hulls[1], &pair->b_in_a);
+    simplex last;
     proximity near;
-    convex_proximity(&hulls[0], &hulls[1], &pair->b_in_a, INFINITY, &(feature_cache){0}, pair->work,
-                     &near);
+    /* Where hulls cross, their deepest points may be far from the crossing. */
+    if (gjk_closest(&cores, core_centre_line(&cores), INFINITY, &last, &(tally){0}, &near) ==
+        CORES_MEET) {
+        near = (proximity){.point = gjk_common_point(&last)};
+    }
     draw_spot(pair, 0, near.point, &start->a);
     if (nodes[1]->cell != NULL) {
         draw_spot(pair, 1, proximity_point_on_b(&near), &start->b);
@@ -102,7 +108,7 @@ static bool crosses_seam(const curved_pair *pair, int side, encounter *best) {
     const part *of = pair->sides[side].of;
     const surface_foot *foot = side == 0 ? &best->a : &best->b;
     if (of->mesh == NULL && foot->held == 0 &&
-        (of->curved == NULL || of->curved->form.solid == NULL || foot->jet.stride > 0)) {
+        (of->curved == NULL || of->curved->form.solid == NULL || foot->jet.strides[0] > 0)) {
         return false;
     }
     const dvec3 point = side == 0 ? foot->jet.point : pose_unapply(&pair->b_in_a, foot->jet.point);

@@ -82,13 +82,16 @@ void algebraic_jet(const algebraic *solid, const surface_spot *spot, surface_jet
         jet->low[i] = -solid->half.raw[axis] - spot->at.raw[axis];
         jet->high[i] = solid->half.raw[axis] - spot->at.raw[axis];
     }
-    double bend = 0;
     for (int i = 0; i < 3; i++) {
         jet->second[i].raw[k] =
             dvec3_dot(jet->first[i / 2], dmat3_apply(&hessian, jet->first[(i + 1) / 2])) * inverse;
-        bend = real_max(bend, fabs(jet->second[i].raw[k]));
     }
-    jet->stride = real_min(dvec3_largest(solid->half), dvec3_norm(jet_normal(jet)) / (2 * bend));
+    /* Along a sharp ridge, a stride may be far longer than across it. */
+    const double steepness = dvec3_norm(jet_normal(jet));
+    for (int i = 0; i < 2; i++) {
+        const double bend = real_max(fabs(jet->second[2 * i].raw[k]), fabs(jet->second[1].raw[k]));
+        jet->strides[i] = real_min(dvec3_largest(solid->half), steepness / (2 * bend));
+    }
 }
 
 dvec3 algebraic_normal(const algebraic *solid, const surface_spot *spot) {

@@ -76,7 +76,7 @@ ALWAYS_INLINE void jet_of(const bezier *patch, int rows, int columns, dvec3 at, 
         sum = dvec3_step(sum, jet->first[(k + 1) / 2], -homogeneous_weight(first[k / 2]));
         jet->second[k] = dvec3_scale(sum, inverse);
     }
-    jet->stride = 0.5;
+    jet->strides[0] = jet->strides[1] = 0.5;
     jet->dependent = 2;
 }
 

@@ -128,9 +128,9 @@ static bool move(const placed_surface *on, const surface_foot *from, const doubl
     return true;
 }
 
-static model_step step_within(const model *m, const surface_jet *jet, double room) {
-    const double low[2] = {real_max(jet->low[0], -room), real_max(jet->low[1], -room)};
-    const double high[2] = {real_min(jet->high[0], room), real_min(jet->high[1], room)};
+static model_step step_within(const model *m, const surface_jet *jet, const double room[2]) {
+    const double low[2] = {real_max(jet->low[0], -room[0]), real_max(jet->low[1], -room[1])};
+    const double high[2] = {real_min(jet->high[0], room[0]), real_min(jet->high[1], room[1])};
     return least_in_box(m, low, high);
 }
 
@@ -140,7 +140,7 @@ static double regain_valley(const placed_surface *on, const gauge *measure, doub
                             double value, surface_foot *foot) {
     const model m = model_at(measure, &foot->jet);
     surface_foot next;
-    if (!move(on, foot, step_within(&m, &foot->jet, room).change, &next)) {
+    if (!move(on, foot, step_within(&m, &foot->jet, (double[]){room, room}).change, &next)) {
         return value;
     }
     const double reached = gauge_value(measure, next.jet.point);
@@ -168,8 +168,8 @@ uint32_t surface_descend(const placed_surface *on, const gauge *measure, surface
     model m = model_at(measure, jet);
     uint32_t steps = 0;
     while (steps++ < MAX_STEPS) {
-        const double stride = jet->stride;
-        const double room = real_min(trust, stride);
+        const double stride = real_min(jet->strides[0], jet->strides[1]);
+        const double room[2] = {real_min(trust, jet->strides[0]), real_min(trust, jet->strides[1])};
         const model_step step = step_within(&m, jet, room);
         const double length = real_max(fabs(step.change[0]), fabs(step.change[1]));
         const double noise = 4e-15 * size * m.pull;
@@ -184,9 +184,10 @@ uint32_t surface_descend(const placed_surface *on, const gauge *measure, surface
             reached = regain_valley(on, measure, length / 4, reached, &next);
         }
         if (moved && reached <= value + noise) {
-            const bool whole = length < room && next.spot.piece == foot->spot.piece &&
+            const bool whole = fabs(step.change[0]) < room[0] && fabs(step.change[1]) < room[1] &&
+                               next.spot.piece == foot->spot.piece &&
                                next.jet.dependent == jet->dependent;
-            trust = value - reached > step.gain / 4 ? 2 * room : length / 2;
+            trust = value - reached > step.gain / 4 ? 2 * real_max(room[0], room[1]) : length / 2;
             value = reached;
             *foot = next;
             m = model_at(measure, jet);

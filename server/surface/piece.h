@@ -17,7 +17,7 @@ typedef struct {
     dvec3 first[2];
     dvec3 second[3];        /* By the first parameter twice, by both, and by the second twice. */
     double low[2], high[2]; /* How far each can change before the piece ends. */
-    double stride;          /* A change over which this may still be a fair model. */
+    double strides[2];      /* A change of each over which this may still be a fair model. */
     int dependent;          /* On an algebraic solid, the coordinate that follows the other two. */
 } surface_jet;
 

@@ -191,6 +191,7 @@ static void test_rare_curved_cases_that_once_went_wrong(void **state) {
         {"a point beside the cusp of a torus without a hole", 2022387},
         {"a way out over a bowl's rim", 3000326},
         {"a separation that leaves a second place just touching", 3009680},
+        {"a small sheet that is best moved off a flat hull's face", 4004511},
     };
     run_rare_cases(*state, &curved_pairs, cases, ARRAY_COUNT(cases));
 }

@@ -100,6 +100,22 @@ static void test_a_descent_stays_on_the_surface_and_ends_square_to_it(void **sta
     assert_true(on_faces > CASES / 2);
 }
 
+/* The blade's edge has a radius of under a millimetre. */
+static void test_a_descent_goes_all_the_way_along_a_sharp_ridge(void **state) {
+    (void)state;
+    const monomial terms[] = {{2500, {2, 0, 0}}, {4, {0, 0, 2}}, {-1, {0, 0, 0}}};
+    const algebraic blade = {.f = {.terms = terms, .term_count = 3, .degree = 2},
+                             .half = {{0.04, 1, 1}}};
+    const surface_form form = {.solid = &blade};
+    const placed_surface on = {&form, NULL};
+    const gauge round = gauge_around(dvec3_of(0, 0.9, 0.501));
+    surface_foot foot;
+    surface_stand(&on, &(surface_spot){0, dvec3_of(0, -0.9, 0.5)}, &foot);
+    surface_descend(&on, &round, &foot);
+    EXPECT(dvec3_distance(foot.jet.point, dvec3_of(0, 0.9, 0.5)) < 1e-9, "it ends at y = %g",
+           foot.jet.point.y);
+}
+
 static void test_a_ray_stops_at_the_first_point_of_the_solid(void **state) {
     (void)state;
     for (uint64_t seed = 0; seed < CASES; seed++) {
@@ -127,6 +143,7 @@ int main(void) {
         cmocka_unit_test(test_roots_that_crowd_together_are_all_found),
         cmocka_unit_test(test_a_point_of_the_surface_stays_in_some_cell),
         cmocka_unit_test(test_a_descent_stays_on_the_surface_and_ends_square_to_it),
+        cmocka_unit_test(test_a_descent_goes_all_the_way_along_a_sharp_ridge),
         cmocka_unit_test(test_a_ray_stops_at_the_first_point_of_the_solid),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
