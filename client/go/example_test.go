@@ -94,7 +94,7 @@ func ExampleClient_SendTick() {
 }
 
 func ExampleClient_Subscribe() {
-	owner, guest := arena("arena"), must(collide.Connect(ctx, address, nil))
+	owner, guest := arena("match"), must(collide.Connect(ctx, address, nil))
 	defer owner.Disconnect()
 	defer guest.Disconnect()
 	defer owner.Close(ctx, true)
@@ -103,7 +103,7 @@ func ExampleClient_Subscribe() {
 		return false
 	}
 
-	_, err := guest.Open(ctx, collide.OpenOptions{World: "arena", Mode: collide.OpenJoin})
+	_, err := guest.Open(ctx, collide.OpenOptions{World: "match", Mode: collide.OpenJoin})
 	if err != nil {
 		log.Fatal(err)
 	}
