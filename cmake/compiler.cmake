@@ -13,6 +13,11 @@ add_compile_options(-Wall -Wextra -Wconversion -Wshadow)
 add_compile_options(-ffp-contract=off -fno-math-errno)
 # GCC 12 drops the rounding from (double)(float)x when it packs two of them.
 add_compile_options(-fno-tree-slp-vectorize)
+# Left alone, GCC keeps loops of three and calls small vector functions, where Clang does neither.
+if(CMAKE_C_COMPILER_ID STREQUAL "GNU" AND NOT COLLIDE_SANITIZE)
+  set(COLLIDE_HOT_OPTIONS
+      -fpeel-loops --param=max-inline-insns-single=400 --param=early-inlining-insns=30)
+endif()
 
 if(COLLIDE_WERROR)
   add_compile_options(-Werror)

@@ -1,7 +1,7 @@
 pkg_check_modules(QHULL REQUIRED IMPORTED_TARGET GLOBAL qhull_r)
 find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
 
-collide_layer(shape
+collide_layer(shape HOT
   SOURCES build.c build_curved.c build_derived.c bvh_build.c check.c check_curved.c clearing.c
           clearing_survey.c contact.c curve.c curve_arc.c curve_bury.c curve_chain.c curve_curved.c
           curve_march.c curve_round.c curved_ball.c curved_contact.c curved_depth.c curved_escape.c

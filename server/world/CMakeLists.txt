@@ -1,4 +1,4 @@
-collide_layer(world
+collide_layer(world HOT
   SOURCES bodies.c box_tree.c broadphase.c character.c contacts.c history.c hits.c hits_along.c
           moment.c narrowphase.c narrowphase_batch.c narrowphase_path.c
           pairs.c query.c query_rays.c query_shapes.c
