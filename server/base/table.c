@@ -1,7 +1,6 @@
 #include "base/table.h"
 
 #include <assert.h>
-#include <string.h>
 
 static size_t slot_for(const table *map, uint64_t key) {
     size_t i = table_home(map, key);
@@ -69,13 +68,6 @@ void table_remove(table *map, uint64_t key) {
     }
     map->slots[hole].key = 0;
     map->count--;
-}
-
-void table_clear(table *map) {
-    if (map->count > 0) {
-        memset(map->slots, 0, map->capacity * sizeof(table_slot));
-        map->count = 0;
-    }
 }
 
 void table_free(table *map) {

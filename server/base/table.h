@@ -55,5 +55,4 @@ bool table_reserve_in(table *map, arena *memory, size_t count);
 /* Adds or replaces. Room for a new key must have been reserved. */
 void table_put(table *map, uint64_t key, uint32_t value);
 void table_remove(table *map, uint64_t key);
-void table_clear(table *map);
 void table_free(table *map);

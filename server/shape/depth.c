@@ -166,7 +166,7 @@ bool depth_resolve(findings *found) {
 }
 
 typedef struct {
-    obstacle base;
+    escape_barrier base;
     const shape *a, *b;
     const pose *b_in_a;
     workspace *work;
@@ -177,13 +177,13 @@ static pose shifted(const whole_shape *self, dvec3 offset) {
     return (pose){self->b_in_a->rotation, dvec3_add(self->b_in_a->position, offset)};
 }
 
-static bool shape_blocks(obstacle *base, dvec3 offset, double skin) {
+static bool shape_blocks(escape_barrier *base, dvec3 offset, double skin) {
     const whole_shape *self = CONTAINER_OF(base, whole_shape, base);
     const pose at = shifted(self, offset);
     return shape_within(self->a, self->b, &at, skin, &(contact_cache){0}, self->work);
 }
 
-static bool shape_stops(obstacle *base, dvec3 offset, dvec3 travel, double skin,
+static bool shape_stops(escape_barrier *base, dvec3 offset, dvec3 travel, double skin,
                         timed_contact *hit) {
     const whole_shape *self = CONTAINER_OF(base, whole_shape, base);
     const pose at = shifted(self, offset);

@@ -30,7 +30,7 @@ bool scope_covers(const region_scope *scope, const part *host, uint32_t triangle
 }
 
 typedef struct {
-    obstacle base;
+    escape_barrier base;
     piece_search search;
     sweep caster;
     const findings *found;
@@ -51,7 +51,7 @@ static bool pieces_stay_clear(piece_search *search, uint32_t piece_a, uint32_t p
                           self->found->work);
 }
 
-static bool mesh_blocks(obstacle *base, dvec3 offset, double skin) {
+static bool mesh_blocks(escape_barrier *base, dvec3 offset, double skin) {
     scoped_mesh *self = CONTAINER_OF(base, scoped_mesh, base);
     move_to(self, offset);
     self->skin = skin;
@@ -109,7 +109,7 @@ static void settle(scoped_mesh *self, dvec3 offset, contact *touch) {
     *touch = self->closest;
 }
 
-static bool mesh_stops(obstacle *base, dvec3 offset, dvec3 travel, double skin,
+static bool mesh_stops(escape_barrier *base, dvec3 offset, dvec3 travel, double skin,
                        timed_contact *hit) {
     scoped_mesh *self = CONTAINER_OF(base, scoped_mesh, base);
     move_to(self, offset);

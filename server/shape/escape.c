@@ -85,7 +85,7 @@ static escape_route route_of(const contact *planes, int count, dvec3 offset) {
 }
 
 /* False if nothing stopped it. */
-static bool slide(obstacle *from, dvec3 offset, escape_route *route) {
+static bool slide(escape_barrier *from, dvec3 offset, escape_route *route) {
     contact planes[4];
     int count = 0;
     double skin = FIRST_SKIN;
@@ -152,7 +152,7 @@ dvec3 escape_direction_near(dvec3 axis, int index) {
 
 /* A faceted surface has a shortest way out at nearly every facet, and which one a slide ends at can
  * turn on a tie. Any clear offset of the same length leads to a shorter one. */
-static void look_around(obstacle *from, escape_route *best) {
+static void look_around(escape_barrier *from, escape_route *best) {
     for (int i = 0, gains = 0; i < ESCAPE_RING_DIRECTIONS && gains < MAX_GAINS; i++) {
         const double length = -best->way.near.distance;
         const dvec3 offset =
@@ -168,7 +168,7 @@ static void look_around(obstacle *from, escape_route *best) {
     }
 }
 
-bool escape_find(obstacle *from, const escape_guesses *guesses, double least, double most,
+bool escape_find(escape_barrier *from, const escape_guesses *guesses, double least, double most,
                  escape_route *best) {
     bool spent[MAX_GUESSES] = {false};
     escape_route routes[MAX_GUESSES];

@@ -5,13 +5,13 @@
 #include "shape/sweep.h"
 
 /* What b must get clear of. Embed it in whatever the functions need. */
-typedef struct obstacle {
-    bool (*blocks)(struct obstacle *self, dvec3 offset, double skin);
-    bool (*cast)(struct obstacle *self, dvec3 offset, dvec3 travel, double skin,
+typedef struct escape_barrier {
+    bool (*blocks)(struct escape_barrier *self, dvec3 offset, double skin);
+    bool (*cast)(struct escape_barrier *self, dvec3 offset, dvec3 travel, double skin,
                  timed_contact *hit);
     double range;  /* Set by the search: it looks at no longer offsets for now. */
-    bool is_weary; /* Set by the obstacle: the search is to settle for the first way that it has. */
-} obstacle;
+    bool is_weary; /* Set by the barrier: the search is to settle for the first way that it has. */
+} escape_barrier;
 
 enum { MAX_GUESSES = 40 };
 
@@ -47,6 +47,6 @@ enum { ESCAPE_RING_DIRECTIONS = 60 };
 dvec3 escape_direction_near(dvec3 axis, int index);
 
 /* The answer is no shorter than `least`, and any offset of length `most` is clear. There must be a
- * guess. False if the obstacle does not touch b after all. */
-bool escape_find(obstacle *from, const escape_guesses *guesses, double least, double most,
+ * guess. False if the barrier does not touch b after all. */
+bool escape_find(escape_barrier *from, const escape_guesses *guesses, double least, double most,
                  escape_route *best);

@@ -29,10 +29,6 @@ static void churn_table(uint64_t stride, uint32_t keys) {
         }
         assert_int_equal(map.count, count);
     }
-    table_clear(&map);
-    for (uint32_t i = 0; i <= keys; i++) {
-        assert_int_equal(table_get(&map, i * stride), TABLE_MISSING);
-    }
     table_free(&map);
     assert_int_equal(account.used_bytes, 0);
 }
