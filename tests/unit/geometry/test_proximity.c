@@ -1,4 +1,5 @@
 /* Distance and depth between convex pieces, against brute force. */
+#include "geometry/gjk.h"
 #include "geometry/walk.h"
 #include "unit/geometry/expect.h"
 #include "unit/geometry/sample.h"
@@ -194,6 +195,34 @@ static void test_no_direction_parts_round_pieces_sooner(void **state) {
     arena_free(&scratch);
 }
 
+static void test_cores_that_meet_have_a_point_in_common(void **state) {
+    (void)state;
+    unsigned met = 0;
+    for (unsigned seed = 0; seed < 5000; seed++) {
+        random_source rng = {seed};
+        sample pieces[2];
+        sample_polytope(&pieces[0], &rng);
+        sample_polytope(&pieces[1], &rng);
+        const placement place = sample_placement(&pieces[0], &pieces[1], &rng);
+        const pose at = placement_pose(&place);
+        core_pair pair = core_pair_of(&pieces[0].piece, &pieces[1].piece, &at);
+        simplex last;
+        proximity unused;
+        if (gjk_closest(&pair, core_centre_line(&pair), INFINITY, &last, &(tally){0}, &unused) ==
+            CORES_MEET) {
+            const dvec3 point = gjk_common_point(&last);
+            const oracle_set moved = sample_at(&pieces[1], &at);
+            EXPECT(distance_to_set(&pieces[0].set, point) <= TOLERANCE &&
+                       distance_to_set(&moved, point) <= TOLERANCE,
+                   "seed %u: the point is not in both", seed);
+            met++;
+        }
+        sample_free(&pieces[0]);
+        sample_free(&pieces[1]);
+    }
+    assert_true(met > 500);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_a_cold_walk_settles_nearly_all_pairs_alone),
@@ -201,6 +230,7 @@ int main(void) {
         cmocka_unit_test(test_a_walk_from_anywhere_never_settles_wrongly),
         cmocka_unit_test(test_depth_of_polytopes_is_that_of_the_best_axis),
         cmocka_unit_test(test_no_direction_parts_round_pieces_sooner),
+        cmocka_unit_test(test_cores_that_meet_have_a_point_in_common),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
